@@ -1,0 +1,1 @@
+"""The science of ML Rounds: arrays and frames in, frozen results out."""
