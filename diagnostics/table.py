@@ -1,14 +1,22 @@
 """A typed table, and its stored form."""
 
+import base64
+import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
+import msgspec
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from diagnostics.columns import Cell, Column
+from diagnostics.columns import Cell, Column, plain_number
+from diagnostics.errors import Refused
+
+VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -24,20 +32,95 @@ class Table:
 
     def column(self, name: str, *, field: str | None = None) -> Column:
         """Refuses an unknown name, blaming `field`."""
-        raise NotImplementedError
+        for column in self.columns:
+            if column.name == name:
+                return column
+        raise Refused(no_such_column(name, [column.name for column in self.columns]), field=field)
 
     def labels(self, name: str) -> "pd.Series[str]":
         """Any column as a pandas category of strings, spelt as the team wrote them."""
-        raise NotImplementedError
+        column, values = self.column(name), self.frame[name]
+        if column.type in ("category", "boolean"):
+            return values
+        codes, distinct = pd.factorize(values, sort=True)
+        if column.type == "number":
+            spellings = dict(column.spellings)
+            words = [spellings.get(value) or plain_number(value) for value in distinct.tolist()]
+        else:
+            words = _as_json(column, pd.Series(distinct))
+        labels = pd.Categorical.from_codes(codes, pd.Index(words, dtype="str"))
+        return pd.Series(labels, index=values.index, name=name)
 
     def rows(self, ids: NDArray[np.int64], names: Sequence[str]) -> list[dict[str, Cell]]:
         """Rows as JSON carries them, each a valid input to a predictor."""
-        raise NotImplementedError
+        if not names:
+            return [{} for _ in ids]
+        chosen = self.frame.loc[ids, list(names)]
+        cells = [_as_json(self.column(name), chosen[name]) for name in names]
+        return [dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)]
 
     def save(self, file: IO[bytes]) -> None:
-        raise NotImplementedError
+        # Stored by position, so that no name a team chooses can collide with that of the ids.
+        arrays = {"id": pa.array(self.frame.index.to_numpy(np.int64))}
+        for place, column in enumerate(self.columns):
+            kind = pa.large_binary() if column.type == "image" else None
+            arrays[str(place)] = pa.array(self.frame[column.name], kind)
+        header = {"version": str(VERSION), "columns": msgspec.json.encode(self.columns)}
+        images = any(column.type == "image" for column in self.columns)
+        pq.write_table(
+            pa.table(arrays, metadata=header),
+            file,
+            write_statistics=False,
+            row_group_size=2_000 if images else None,
+        )
 
     @classmethod
     def load(cls, file: IO[bytes], names: Sequence[str] | None = None) -> "Table":
         """Reads only the columns in `names`, when given."""
-        raise NotImplementedError
+        try:
+            stored = pq.ParquetFile(file)
+            header = stored.schema_arrow.metadata or {}
+            if (version := int(header[b"version"])) != VERSION:
+                raise Refused(
+                    f"This table is stored in format {version}; this release reads {VERSION}."
+                )
+            columns = msgspec.json.decode(header[b"columns"], type=tuple[Column, ...])
+            kept = {
+                str(place): column
+                for place, column in enumerate(columns)
+                if names is None or column.name in names
+            }
+            arrays = stored.read(["id", *kept])
+        except (pa.ArrowException, KeyError, ValueError, OSError) as error:
+            raise Refused(f"The stored table is damaged: {error}") from error
+        frame = arrays.select(list(kept)).to_pandas() if kept else pd.DataFrame()
+        frame = frame.set_axis([column.name for column in kept.values()], axis="columns")
+        ids = pd.Index(arrays["id"].to_numpy())
+        return cls(frame.set_axis(ids) if kept else frame.reindex(ids), tuple(kept.values()))
+
+
+def no_such_column(name: str, known: Sequence[str]) -> str:
+    if close := difflib.get_close_matches(name, known, n=1):
+        return f"There is no column “{name}”. Did you mean “{close[0]}”?"
+    more = ", …" if len(known) > 20 else "."
+    return f"There is no column “{name}”. The columns are {', '.join(known[:20])}{more}"
+
+
+def _as_json(column: Column, values: "pd.Series[Any]") -> list[Any]:
+    if column.type == "number":
+        numbers = values.to_numpy(np.float64)
+        cells = numbers.astype(object)
+        whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)
+        cells[whole] = numbers[whole].astype(np.int64).astype(object)
+    elif column.type == "date":
+        moments = values.to_numpy("datetime64[us]")
+        cells = np.datetime_as_string(moments).astype(object)
+        for unit in ("s", "D"):
+            exact = moments == moments.astype(f"datetime64[{unit}]")
+            cells[exact] = np.datetime_as_string(moments[exact].astype(f"datetime64[{unit}]"))
+    elif column.type == "image":
+        return [base64.b64encode(v).decode() if isinstance(v, bytes) else None for v in values]
+    else:
+        cells = values.to_numpy(object, copy=True)
+    cells[values.isna().to_numpy()] = None
+    return list(cells.tolist())
