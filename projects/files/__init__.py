@@ -1,0 +1,1 @@
+"""Stored files: written once, and deleted by one collector."""

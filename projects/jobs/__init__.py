@@ -1,0 +1,1 @@
+"""The life of background work, written once for every kind."""

@@ -1,0 +1,60 @@
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Model
+from django.db.models.functions import Now
+
+from diagnostics.errors import Refused
+from projects.accounts.models import User
+from projects.jobs.models import ACTIVE, RETRIABLE, Job, Status, Worked
+from projects.jobs.nudges import nudge
+from projects.teams.access import require
+from projects.teams.models import Project
+
+
+@transaction.atomic
+def enqueue(kind: str, subject: Model, *, project: Project, by: User | None) -> Job:
+    """Queues `kind(subject.pk, work)`, and makes it the subject's job if it is `Worked`.
+
+    Call it in the transaction that saves the subject. It starts after that commits, and after
+    the team's earlier jobs have ended.
+    """
+    _require_room(project)
+    job = Job.objects.create(project=project, by=by, kind=kind, subject_id=subject.pk)
+    if isinstance(subject, Worked):
+        subject.job = job
+        subject.save(update_fields=["job"])
+    transaction.on_commit(nudge)
+    return job
+
+
+def cancel(job: Job, *, by: User) -> None:
+    """Takes effect at once: a running job can no longer commit, and its next beat stops it."""
+    require(by, job.project, "edit")
+    Job.objects.filter(pk=job.pk, status__in=ACTIVE).update(status=Status.CANCELLED, ended=Now())
+    job.refresh_from_db()
+    if job.status != Status.CANCELLED:
+        raise Refused("This has already ended, so there is nothing to cancel.")
+
+
+def retry(job: Job, *, by: User) -> None:
+    require(by, job.project, "edit")
+    with transaction.atomic():
+        _require_room(job.project)
+        if not Job.objects.filter(pk=job.pk, status__in=RETRIABLE).update(
+            status=Status.QUEUED, progress=0, stage="", error="", interruptions=0, ended=None
+        ):
+            raise Refused("Only work that failed or was cancelled can be tried again.")
+        transaction.on_commit(nudge)
+    job.refresh_from_db()
+
+
+def _require_room(project: Project) -> None:
+    # Locked so that two teammates cannot both take the last place. A full lock would deadlock
+    # with the foreign keys of the rows that both have just saved.
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    waiting = Job.objects.filter(project=project, status=Status.QUEUED).count()
+    if waiting >= settings.JOB_QUEUE_LIMIT:
+        raise Refused(
+            f"Your team already has {waiting} jobs waiting, and the limit is "
+            f"{settings.JOB_QUEUE_LIMIT}. Wait for one to start, or cancel one."
+        )

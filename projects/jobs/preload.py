@@ -1,0 +1,26 @@
+"""Imported by the fork server alone, so that no job pays for imports.
+
+Nothing here may compute or open the database: a process that has used OpenMP hangs after a fork.
+"""
+
+import gc
+import logging
+import pkgutil
+
+import django
+from django.conf import settings
+from django.utils.module_loading import autodiscover_modules
+
+django.setup()
+
+try:
+    autodiscover_modules("tasks")
+    for name in settings.JOB_PRELOAD:
+        if callable(loaded := pkgutil.resolve_name(name)):
+            loaded()
+except Exception:
+    # The jobs that need the broken part then fail with a reason, and the rest still run.
+    logging.getLogger(__name__).exception("Could not preload everything that jobs use.")
+
+# A collection in a child would touch, and so copy, every page that these objects are on.
+gc.freeze()
