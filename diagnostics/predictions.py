@@ -1,10 +1,14 @@
 """What a model said about rows. Every report is computed from these alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
+
+from diagnostics import packing
+
+FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,15 @@ class SideFit:
 
 
 @dataclass(frozen=True)
+class Footprint:
+    """What the predictor costs to serve. Latency is for one row, without the network."""
+
+    latency_ms: float
+    size_bytes: int
+    memory_bytes: int
+
+
+@dataclass(frozen=True)
 class Outputs:
     """All that one run leaves behind besides its predictor, enough to score it under any goal."""
 
@@ -40,21 +53,31 @@ class Outputs:
     predictions: Predictions
     # The columns that the model reads.
     inputs: tuple[str, ...] = ()
+    # Fitted on half the training rows. It predicts all of train-dev and dev.
     half_data: SideFit | None = None
+    # By size, then repeat. Every fit predicts the same dev rows.
     curve: tuple[SideFit, ...] = ()
     # Train and dev rows pooled, each predicted by a fit that did not see it.
     folds: tuple[SideFit, ...] = ()
+    # A tree with no limits, fitted on about 20 training rows. It has no held-out rows.
+    few_rows: SideFit | None = None
     # Training loss by iteration, for models that have iterations.
     losses: tuple[float, ...] = ()
     early_stopping: bool = False
+    # False when the optimiser was still improving as it ran out of iterations.
+    converged: bool = True
+    # The second class is predicted above this probability. None takes the likeliest class.
+    threshold: float | None = None
     notes: tuple[str, ...] = ()
+    # A timing, so the one thing here that differs between two runs with the same seed.
+    footprint: Footprint | None = field(default=None, compare=False)
 
     def save(self, file: IO[bytes]) -> None:
-        raise NotImplementedError
+        packing.save(file, "run output", FORMAT, self)
 
     @classmethod
     def load(cls, file: IO[bytes]) -> "Outputs":
-        raise NotImplementedError
+        return packing.load(file, "run output", FORMAT, cls)
 
 
 @dataclass(frozen=True)
@@ -65,8 +88,8 @@ class Baselines:
     predictions: dict[str, Predictions]
 
     def save(self, file: IO[bytes]) -> None:
-        raise NotImplementedError
+        packing.save(file, "set of baselines", FORMAT, self)
 
     @classmethod
     def load(cls, file: IO[bytes]) -> "Baselines":
-        raise NotImplementedError
+        return packing.load(file, "set of baselines", FORMAT, cls)

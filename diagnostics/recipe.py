@@ -13,3 +13,5 @@ class Recipe:
     drop: tuple[str, ...] = ()
     curve: bool = False
     seed: int = 0
+    # For two classes: choose the decision threshold that suits the goal's metric.
+    tune_threshold: bool = False
