@@ -1,0 +1,67 @@
+"""What the site, the worker and the prediction server share: where state lives."""
+
+import sqlite3
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+
+from config.secret import stored_secret
+
+env = environ.Env()
+
+DATA_DIR = Path(env.str("MLROUNDS_DATA_DIR", "") or "~/.mlrounds").expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+DEBUG = env.bool("MLROUNDS_DEBUG", False)
+SECRET_KEY = env.str("MLROUNDS_SECRET_KEY", "") or stored_secret(DATA_DIR / "secret_key")
+
+SITE_URL: str = env.str("MLROUNDS_SITE_URL", "http://127.0.0.1:8000").rstrip("/")
+PREDICT_URL: str = env.str("MLROUNDS_PREDICT_URL", "http://127.0.0.1:8001").rstrip("/")
+ALLOWED_HOSTS = [
+    "127.0.0.1",
+    "localhost",
+    "[::1]",
+    *(urlsplit(url).hostname for url in (SITE_URL, PREDICT_URL)),
+]
+
+REDIS_URL: str = env.str("REDIS_URL", "")
+
+if env.str("DATABASE_URL", ""):
+    DATABASES = {"default": env.db_url("DATABASE_URL")}
+else:
+    # Before 3.51.3, SQLite's write-ahead log could corrupt a database with several writers.
+    _journal = "WAL" if sqlite3.sqlite_version_info >= (3, 51, 3) else "DELETE"
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_DIR / "site.sqlite3",
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 30,
+                "init_command": f"PRAGMA journal_mode={_journal}",
+            },
+        }
+    }
+DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+MEDIA_ROOT = DATA_DIR / "files"
+STORAGES: dict[str, dict[str, object]] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+TIME_ZONE = env.str("MLROUNDS_TIME_ZONE", "UTC")
+USE_TZ = True
+USE_I18N = False
+
+# Django's default sends errors only to mail when DEBUG is off.
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,153 @@
+"""The site, its API and the worker."""
+
+from pathlib import Path
+
+import django_stubs_ext
+
+from config.settings.base import *  # noqa: F403
+from config.settings.base import DATA_DIR, SITE_URL, env
+from config.settings.worker import *  # noqa: F403
+
+django_stubs_ext.monkeypatch()
+
+_CONFIG = Path(__file__).resolve().parent.parent
+# A wheel carries the templates and the manual inside this package; a checkout has them beside it.
+_SHIPPED = _CONFIG / "shipped" if (_CONFIG / "shipped").is_dir() else _CONFIG.parent
+MANUAL_DIR = _SHIPPED / "docs"
+
+INSTALLED_APPS = [
+    "serving",
+    "projects.overview",
+    "projects.tallies",
+    "projects.runs",
+    "projects.datasets",
+    "projects.jobs",
+    "projects.teams",
+    "projects.accounts",
+    "projects.web",
+    "allauth",
+    "allauth.account",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "knox",
+    "rest_framework",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "projects.web.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "projects.web.middleware.ShowRefusals",
+]
+
+ROOT_URLCONF = "config.urls"
+FORM_RENDERER = "projects.web.forms.Renderer"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_SHIPPED / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "projects.web.templatetags.pages",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+# Served straight from the packages, so that no set-up has a collectstatic step.
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_CONFIG / "static"]
+WHITENOISE_USE_FINDERS = True
+
+# On disk, so that every site process shares sign-in throttles and drawn charts.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": DATA_DIR / "cache",
+        "OPTIONS": {"MAX_ENTRIES": 2_000},
+    }
+}
+
+# A form for a wide table has a few fields for each column.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+if SITE_URL.startswith("https:"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+
+MAIL_CONFIGURED = bool(env.str("MLROUNDS_EMAIL_URL", ""))
+if MAIL_CONFIGURED:
+    vars().update(env.email_url("MLROUNDS_EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("MLROUNDS_EMAIL_FROM", "ML Rounds <mlrounds@localhost>")
+EMAIL_TIMEOUT = 10
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "overview:home"
+ACCOUNT_ADAPTER = "projects.accounts.adapter.ClosedSignUp"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[ML Rounds] "
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+# A whole class signs in from one address; the limits for each account stay tight.
+ACCOUNT_RATE_LIMITS = {
+    "login": "1000/m/ip",
+    "login_failed": "300/m/ip,5/5m/key",
+    "reset_password": "300/m/ip,5/m/key",
+    "reset_password_from_key": "300/m/ip",
+}
+
+REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_TTL": None}
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["knox.auth.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "projects.web.pagination.Pages",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "projects.web.refusals.as_json",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "ML Rounds API",
+    "VERSION": "1",
+    "DESCRIPTION": "Send `Authorization: Bearer TOKEN`. Make a token on your account page.",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SCHEMA_PATH_PREFIX": "/api/v1/",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None},
+}

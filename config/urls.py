@@ -1,0 +1,31 @@
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from projects.web import views as web
+
+api = [
+    path("", include("projects.teams.api")),
+    path("", include("projects.jobs.api")),
+    path("", include("projects.datasets.api")),
+    path("", include("projects.runs.api")),
+    path("", include("serving.api")),
+    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
+    re_path("", web.no_such_route),
+]
+
+urlpatterns = [
+    path("healthz", web.healthz),
+    path("manual/", web.manual, name="manual-index"),
+    path("manual/<slug:page>/", web.manual, name="manual"),
+    path("api/v1/", include(api)),
+    path("accounts/", include("projects.accounts.sign_in")),
+    path("", include("projects.accounts.urls")),
+    path("", include("projects.teams.urls")),
+    path("", include("projects.jobs.urls")),
+    path("", include("projects.datasets.urls")),
+    path("", include("projects.runs.urls")),
+    path("", include("projects.tallies.urls")),
+    path("", include("projects.overview.urls")),
+    path("", include("serving.urls")),
+]

@@ -1,0 +1,11 @@
+"""The site's WSGI entry point."""
+
+import os
+
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings.site"
+application = get_wsgi_application()
+# Imports every view now, so that the first visitor does not wait for it.
+get_resolver().check()

@@ -1,0 +1,71 @@
+import secrets
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+from knox.models import AuthToken
+
+from diagnostics.errors import Refused
+from projects.accounts.models import Invitation, User
+
+FIRST_ADDRESS = "owner@example.org"
+
+
+def clean_address(email: str) -> str:
+    address = email.strip().lower()
+    try:
+        validate_email(address)
+    except ValidationError:
+        raise Refused(f"“{email}” is not an email address.", field="email") from None
+    return address
+
+
+def generate_password() -> str:
+    return secrets.token_urlsafe(12)
+
+
+def new_token(user: User) -> str:
+    _, token = AuthToken.objects.create(user)
+    return str(token)
+
+
+def revoke_tokens(user: User) -> None:
+    AuthToken.objects.filter(user=user).delete()
+
+
+@transaction.atomic
+def hand_over(email: str, password: str, *, verified: bool) -> User:
+    """Make the account for an address, or give an existing one to the holder of this password.
+
+    Anyone might have claimed an unverified address, so their tokens end with their password.
+    """
+    user, _ = User.objects.get_or_create(email=clean_address(email))
+    if not user.email_verified:
+        revoke_tokens(user)
+    user.email_verified |= verified
+    user.set_password(password)
+    user.save()
+    return user
+
+
+def first_account() -> tuple[User, str] | None:
+    """An account and its generated password, for a site that has no account yet."""
+    if User.objects.exists():
+        return None
+    password = generate_password()
+    return hand_over(FIRST_ADDRESS, password, verified=True), password
+
+
+def may_choose_password(invitation: Invitation) -> bool:
+    """Whether the holder of a link gets its address's account, or has to sign in to it."""
+    holder = User.objects.filter(email=invitation.email).first()
+    return holder is None or (invitation.mailed and not holder.email_verified)
+
+
+def sign_up(invitation: Invitation, *, name: str, password: str) -> User:
+    if not may_choose_password(invitation):
+        raise Refused(f"{invitation.email} already has an account. Sign in to accept.")
+    user = hand_over(invitation.email, password, verified=invitation.mailed)
+    user.name = name
+    user.save(update_fields=["name"])
+    return user

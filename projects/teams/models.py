@@ -1,0 +1,131 @@
+from functools import cached_property
+from typing import Self, TypeVar
+
+import msgspec
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from diagnostics import goal as science
+from projects.accounts.models import Invitation, User
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+class Role(models.TextChoices):
+    OWNER = "owner", "Owner"
+    MEMBER = "member", "Member"
+    REVIEWER = "reviewer", "Reviewer"
+
+
+class ProjectQuerySet(models.QuerySet["Project"]):
+    def visible_to(self, user: User) -> Self:
+        return self.filter(memberships__user=user)
+
+
+class InProject(models.QuerySet[Row]):
+    """For any model with a `project`: who may see the project may see it."""
+
+    def visible_to(self, user: User) -> Self:
+        projects = Project.objects.visible_to(user)
+        return self.filter(project__in=projects).select_related("project")
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=120)
+    about = models.TextField(blank=True, max_length=2_000)
+    test_looks_allowed = models.PositiveSmallIntegerField(default=1)
+    created = models.DateTimeField(default=timezone.now)
+
+    objects = ProjectQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("overview:project", args=[self.pk])
+
+    @cached_property
+    def goal(self) -> "Goal | None":
+        """The goal in force."""
+        return self.goals.first()
+
+    def lock(self) -> None:
+        """Makes teammates' changes take turns until the transaction ends."""
+        Project.objects.select_for_update(no_key=True).values("pk").get(pk=self.pk)
+        self.__dict__.pop("goal", None)
+
+
+class Numbered(models.Model):
+    """Counted from 1 within its project, so that a team can speak of "run 3"."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="%(class)ss")
+    number = models.PositiveIntegerField()
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+        ordering = ["-number"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="%(class)s_number_is_unique")
+        ]
+
+    @classmethod
+    def next_number(cls, project: Project) -> int:
+        """Call it inside the transaction that saves the row."""
+        project.lock()
+        last = cls._default_manager.filter(project=project).aggregate(last=models.Max("number"))
+        return int(last["last"] or 0) + 1
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    objects = InProject["Membership"].as_manager()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["user", "project"], name="one_role_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.role})"
+
+    @property
+    def email(self) -> str:
+        return self.user.email
+
+
+class ProjectInvitation(Invitation):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Role)
+
+    objects = InProject["ProjectInvitation"].as_manager()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.email} ({self.role})"
+
+
+class Goal(Numbered):
+    """One version of what the team is aiming at. A change is the next version."""
+
+    stored = models.JSONField()
+    format = models.PositiveSmallIntegerField(default=1)
+    reason = models.TextField(blank=True)
+
+    objects = InProject["Goal"].as_manager()
+
+    def __str__(self) -> str:
+        return f"Goal {self.number}"
+
+    @cached_property
+    def value(self) -> science.Goal:
+        return msgspec.convert(self.stored, science.Goal)

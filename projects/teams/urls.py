@@ -1,0 +1,14 @@
+from django.urls import path
+
+from projects.teams import views
+
+app_name = "teams"
+urlpatterns = [
+    path("projects/new/", views.new_project, name="new"),
+    path("projects/<int:pk>/edit/", views.edit_project, name="edit"),
+    path("projects/<int:pk>/team/", views.team, name="team"),
+    path("members/<int:pk>/role/", views.change_role, name="role"),
+    path("members/<int:pk>/remove/", views.remove_member, name="remove"),
+    path("invitations/<int:pk>/withdraw/", views.withdraw_invitation, name="withdraw"),
+    path("join/<slug:token>/", views.join, name="join"),
+]

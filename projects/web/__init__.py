@@ -1,0 +1,1 @@
+"""Plumbing that every page, route and command shares."""
