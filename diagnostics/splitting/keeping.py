@@ -1,0 +1,42 @@
+"""What a new split owes to the past: sealed rows stay in test, and old rows keep their part."""
+
+import numpy as np
+
+from diagnostics.errors import Refused
+from diagnostics.split import Split, SplitPlan
+from diagnostics.splitting.cells import Ints, Mask
+from diagnostics.splitting.dealing import Deal
+from diagnostics.splitting.wording import counted
+
+
+class SealInTheWay(Refused):
+    """The plan would work if the team first released its sealed test rows."""
+
+
+def keep_sealed(deal: Deal, sealed: Mask, plan: SplitPlan) -> list[str]:
+    held = deal.with_units(sealed) & deal.labelled
+    joined, rows = int((held & ~sealed).sum()), int(deal.labelled.sum())
+    if plan.group is not None and joined > sealed.sum() and held.sum() > rows / 2:
+        raise SealInTheWay(
+            f"The sealed test rows are spread over so many groups of “{plan.group}” that keeping "
+            f"those groups whole would put {held.sum():,} of {rows:,} rows in test. "
+            "Release the sealed rows to split by this group.",
+            field="group",
+        )
+    deal.place(held, "test")
+    if not held.any():
+        return []
+    others = f", and so do their copies and groups ({counted(joined)})" if joined else ""
+    return [f"Rows sealed by an earlier split stay in test ({held.sum() - joined:,}){others}."]
+
+
+def keep_earlier(deal: Deal, ids: Ints, earlier: Split) -> list[str]:
+    parts = ("test", "dev", "train_dev", "train")
+    for part in parts:
+        deal.place(np.isin(ids, earlier.ids_in(part)), part)
+    new = int(deal.free.sum())
+    # Under a split column, a new row goes where the column says.
+    if earlier.plan.split_column is None:
+        for part in parts:
+            deal.place(deal.with_units(deal.rows_in(part)), part)
+    return [f"Existing rows keep their part, with {counted(new, 'new row')} added."] if new else []
