@@ -16,8 +16,10 @@ run: .venv/.installed
 test: install
 	.venv/bin/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
+# Real tables come from BENCH_DATA. ONLY names the benchmarks to run: make bench ONLY=predict
+BENCH_DATA ?= ../shared/data
 bench: install
-	.venv/bin/python -m benchmarks $(ARGS)
+	BENCH_DATA="$(BENCH_DATA)" PATH="$$PATH:$$PWD/.tools/bin" .venv/bin/python -m benchmarks $(ONLY)
 
 lint: install
 	.venv/bin/ruff check .
