@@ -4,8 +4,11 @@ import os
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from django.utils.module_loading import import_string
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings.site"
 application = get_wsgi_application()
 # Imports every view now, so that the first visitor does not wait for it.
 get_resolver().check()
+# Likewise Celery and the broker, for the first job.
+import_string("projects.jobs.nudges.nudge")()

@@ -49,9 +49,7 @@ def retry(job: Job, *, by: User) -> None:
 
 
 def _require_room(project: Project) -> None:
-    # Locked so that two teammates cannot both take the last place. A full lock would deadlock
-    # with the foreign keys of the rows that both have just saved.
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()  # So that two teammates cannot both take the last place.
     waiting = Job.objects.filter(project=project, status=Status.QUEUED).count()
     if waiting >= settings.JOB_QUEUE_LIMIT:
         raise Refused(

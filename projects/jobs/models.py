@@ -1,6 +1,8 @@
-from django.conf import settings
 from django.db import models
 from django.db.models import Q
+
+from projects.accounts.models import User
+from projects.teams.models import InProject, Project
 
 
 class Status(models.TextChoices):
@@ -20,8 +22,8 @@ class Job(models.Model):
 
     Status = Status
 
-    project = models.ForeignKey("teams.Project", models.CASCADE, related_name="jobs")
-    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     kind = models.CharField(max_length=200, help_text="The dotted path of the function to run.")
     subject_id = models.BigIntegerField()
 
@@ -37,6 +39,8 @@ class Job(models.Model):
     started = models.DateTimeField(null=True)
     heartbeat = models.DateTimeField(null=True)
     ended = models.DateTimeField(null=True)
+
+    objects = InProject["Job"].as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["status"]), models.Index(fields=["project", "started"])]
@@ -83,3 +87,8 @@ class Worked(models.Model):
     @property
     def done(self) -> bool:
         return self.status == Status.DONE
+
+    @property
+    def abandoned(self) -> bool:
+        """Failed or cancelled."""
+        return self.status in RETRIABLE

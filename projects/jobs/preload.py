@@ -5,19 +5,20 @@ Nothing here may compute or open the database: a process that has used OpenMP ha
 
 import gc
 import logging
-import pkgutil
+from importlib import import_module
 
 import django
 from django.conf import settings
-from django.utils.module_loading import autodiscover_modules
+from django.utils.module_loading import autodiscover_modules, import_string
 
 django.setup()
 
 try:
     autodiscover_modules("tasks")
     for name in settings.JOB_PRELOAD:
-        if callable(loaded := pkgutil.resolve_name(name)):
-            loaded()
+        import_module(name)
+    for name in settings.JOB_WARM_UPS:
+        import_string(name)()
 except Exception:
     # The jobs that need the broken part then fail with a reason, and the rest still run.
     logging.getLogger(__name__).exception("Could not preload everything that jobs use.")

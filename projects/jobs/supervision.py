@@ -1,6 +1,5 @@
 """Runs claimed jobs in child processes, beats for them, and holds them to their limits."""
 
-import functools
 import logging
 import multiprocessing
 import tempfile
@@ -25,6 +24,7 @@ logger = logging.getLogger(__name__)
 LOOK_SECONDS = 0.05
 BEAT_SECONDS = 0.5
 
+ready = threading.Event()
 stopping = threading.Event()
 held: set[Claim] = set()
 
@@ -50,15 +50,12 @@ def work_through_queue() -> None:
 
 def _wait_for_fork_server() -> None:
     with _starting:
-        _start_fork_server()
-
-
-@functools.cache
-def _start_fork_server() -> None:
-    _forks.set_forkserver_preload(["projects.jobs.preload", "projects.jobs.child"])
-    first = _forks.Process()
-    first.start()
-    first.join()
+        if not ready.is_set():
+            _forks.set_forkserver_preload(["projects.jobs.preload", "projects.jobs.child"])
+            first = _forks.Process()
+            first.start()
+            first.join()
+            ready.set()
 
 
 def _supervise(claim: Claim) -> None:

@@ -24,6 +24,7 @@ class Timer:
         self._patient_until = 0.0
 
     def start(self) -> None:
+        self._start_work()
         # A thread each, so that listing a slow store delays no job.
         for chore, seconds in (self.tick, TICK_SECONDS), (collect, settings.FILE_COLLECT_SECONDS):
             threading.Thread(target=self._repeat, args=[chore, seconds], daemon=True).start()
@@ -36,7 +37,8 @@ class Timer:
                 claim.interrupt()
         if turns.next_up() and len(supervision.held) < self._slots:
             self._start_work()
-        settings.JOB_PULSE_FILE.touch()
+        if supervision.ready.is_set():
+            settings.JOB_PULSE_FILE.touch()
 
     def _repeat(self, chore: Callable[[], object], seconds: float) -> None:
         while not supervision.stopping.wait(seconds):

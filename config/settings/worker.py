@@ -1,0 +1,53 @@
+"""Celery and job settings."""
+
+import os
+import socket
+
+import psutil
+
+from config.settings.base import DATA_DIR, REDIS_URL, env
+from diagnostics.limits import MB
+
+JOB_SECONDS = env.int("MLROUNDS_JOB_SECONDS", 60 * 60)
+JOB_MEMORY_MB = env.int("MLROUNDS_JOB_MEMORY_MB", psutil.virtual_memory().total // 2 // MB)
+JOB_QUEUE_LIMIT = env.int("MLROUNDS_JOB_QUEUE_LIMIT", 100)
+JOB_SILENCE_SECONDS = env.int("MLROUNDS_JOB_SILENCE_SECONDS", 15)
+JOB_TRIES = 5
+
+# Longer than any job or upload holds a file before its row commits.
+FILE_GRACE_SECONDS = JOB_SECONDS + 24 * 60 * 60
+FILE_COLLECT_SECONDS = 15 * 60
+
+# For unit tests: a job runs in the process that queued it, as soon as it is committed.
+JOBS_INLINE = False
+
+# What the fork server imports besides each app's `tasks`.
+JOB_PRELOAD = [
+    "pandas",
+    "pyarrow.parquet",
+    "sklearn.ensemble",
+    "diagnostics.experiment",
+]
+# What it then calls. These must start no thread, or a forked child may hang.
+JOB_WARM_UPS: list[str] = []
+
+JOB_CELERY_APP = "config.celery.app"
+JOB_BROKER_FILE = DATA_DIR / "broker.sqlite3"
+# Named for the host, because several workers' containers may share the folder.
+JOB_PULSE_FILE = DATA_DIR / f"worker-{socket.gethostname()}.pulse"
+
+# Celery would take these over its settings, and a shell may hold another project's.
+for _name in "CELERY_BROKER_URL", "CELERY_RESULT_BACKEND":
+    os.environ.pop(_name, None)
+
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 5, "socket_timeout": 30}
+else:
+    CELERY_BROKER_URL = "sqlite://"
+    CELERY_BROKER_TRANSPORT = "projects.jobs.broker:Transport"
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "mlrounds"
+CELERY_TASK_IGNORE_RESULT = True
+# The threads pool acknowledges seconds late, so any limit here would hold later nudges back.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0

@@ -1,0 +1,6 @@
+from django import template
+
+from projects.jobs import turns
+
+register = template.Library()
+register.filter("place", turns.place)
