@@ -1,19 +1,54 @@
 """Checks on a split table and on a run's predictions. None of them reads a test label."""
 
-from diagnostics.finding import Finding
+from typing import get_args
+
+from diagnostics.finding import Finding, Severity
+from diagnostics.findings.class_balance import imbalance, rare_class
+from diagnostics.findings.conflicting_labels import conflicting_labels
+from diagnostics.findings.confused_classes import duplicate_classes, swapped_classes
+from diagnostics.findings.evidence import gather
+from diagnostics.findings.idle_columns import constant_column, identifier_column
+from diagnostics.findings.leak_alone import leak_alone
+from diagnostics.findings.leak_in_sum import leak_in_sum
+from diagnostics.findings.repeated_entity import repeated_entity
+from diagnostics.findings.sentinel_value import sentinel_value
+from diagnostics.findings.shifts import dev_test_shift, train_dev_shift
+from diagnostics.findings.split_overlap import split_overlap
+from diagnostics.findings.time_order import time_order
 from diagnostics.predictions import Outputs
 from diagnostics.split import Split
 from diagnostics.table import Table
 from diagnostics.target import Target
 
+DATA_CHECKS = (
+    leak_alone,
+    leak_in_sum,
+    split_overlap,
+    repeated_entity,
+    time_order,
+    sentinel_value,
+    dev_test_shift,
+    train_dev_shift,
+    conflicting_labels,
+    rare_class,
+    imbalance,
+    constant_column,
+    identifier_column,
+)
+
 
 def check_data(table: Table, target: Target, split: Split) -> tuple[Finding, ...]:
-    names = tuple(c.name for c in table.columns if c.type == "id" and c.name != target.column)
-    message = "Identifiers are left out of every model."
-    return (Finding("identifier-column", names, message, severity="note"),) if names else ()
+    """Worst first."""
+    evidence = gather(table, target, split)
+    found = [finding for check in DATA_CHECKS for finding in check(evidence)]
+    return tuple(sorted(found, key=lambda finding: get_args(Severity).index(finding.severity)))
 
 
 def check_predictions(
     table: Table, target: Target, split: Split, outputs: Outputs
 ) -> tuple[Finding, ...]:
-    return ()
+    """What a run's dev predictions say about the labels."""
+    if not target.classes:
+        return ()
+    evidence = gather(table, target, split)
+    return (*swapped_classes(evidence, outputs), *duplicate_classes(evidence, outputs))

@@ -1,0 +1,37 @@
+"""Columns that a model can learn nothing from."""
+
+from collections.abc import Iterator
+
+from diagnostics.finding import DropColumns, Finding
+from diagnostics.findings.evidence import Evidence
+from diagnostics.splitting.wording import counted, quoted
+
+
+def constant_column(evidence: Evidence) -> Iterator[Finding]:
+    train = evidence.split.positions("train")
+    names = tuple(
+        column.name
+        for column in evidence.inputs
+        # A few rows clear nearly every column, and only the rest are read in full.
+        if all(
+            evidence.table.frame[column.name].iloc[rows].nunique(dropna=False) <= 1
+            for rows in (train[:: len(train) // 50 + 1], train)
+        )
+    )
+    if names:
+        message = (
+            f"Nothing can be learnt from {quoted(names)}: "
+            f"the value never changes in the {counted(len(train))} of train."
+        )
+        yield Finding("constant-column", names, message, DropColumns(names), "note")
+
+
+def identifier_column(evidence: Evidence) -> Iterator[Finding]:
+    in_use = (evidence.target.column, *evidence.split.plan.not_inputs)
+    names = tuple(c.name for c in evidence.table.columns if c.type == "id" and c.name not in in_use)
+    if names:
+        message = (
+            f"Every model leaves out {quoted(names)}. An identifier tells which of the "
+            f"{counted(len(evidence.labels))} this is, which says nothing about a new one."
+        )
+        yield Finding("identifier-column", names, message, severity="note")
