@@ -12,4 +12,6 @@ class WorkedSerializer(serializers.Serializer[Worked]):
     created = serializers.DateTimeField()
     status = serializers.ChoiceField(Status.choices)
     error = serializers.CharField(help_text="Why it failed. Empty otherwise.")
-    job = serializers.IntegerField(source="job_id", allow_null=True, help_text="To cancel or retry.")
+    job = serializers.IntegerField(
+        source="job_id", allow_null=True, help_text="To cancel or retry."
+    )

@@ -6,6 +6,9 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.text import slugify
 
+from diagnostics.estimate import Estimate
+from diagnostics.metrics.digits import format_error, format_gap, format_interval, format_score
+
 register = template.Library()
 
 
@@ -26,3 +29,25 @@ def percent(share: float, digits: int = 0) -> str:
 @register.filter
 def part_name(part: str) -> str:
     return part.replace("_", "-")
+
+
+@register.simple_tag
+def error(metric: str, amount: Estimate | float | None) -> SafeString:
+    """An error with the digits that it supports, and its interval beside it."""
+    if amount is None:
+        return SafeString("undefined")
+    text = format_error(metric, amount)
+    if not isinstance(amount, Estimate) or amount.low == amount.high:
+        return format_html("{}", text)
+    return format_html('{} <span class="interval">{}</span>', text, format_interval(metric, amount))
+
+
+@register.simple_tag
+def score(metric: str, error: Estimate | float) -> str:
+    """An error, shown as people quote the metric."""
+    return format_score(metric, error)
+
+
+@register.simple_tag
+def gap(metric: str, amount: Estimate | float) -> str:
+    return format_gap(metric, amount, interval=True)

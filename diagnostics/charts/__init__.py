@@ -1,0 +1,1 @@
+"""Pictures of results. A chart takes a result, never a model."""

@@ -1,0 +1,48 @@
+import altair as alt
+
+from diagnostics.charts.theme import COLOURS, WIDTH, Chart, chart_of, error_axis, part_colours
+from diagnostics.report import Curve
+
+
+def learning_curve(curve: Curve, metric: str, reference: float | None) -> Chart:
+    """Measured errors as solid lines, and the forecast as a dashed one."""
+    measured = [
+        {"size": point.size, "part": part, "error": error, "low": low, "high": high}
+        for point in curve.points
+        for part, error, low, high in (
+            ("train", point.train, point.train_low, point.train_high),
+            ("dev", point.dev, point.dev_low, point.dev_high),
+        )
+    ]
+    ahead = [
+        {
+            "size": point.size,
+            "part": "dev",
+            "error": point.dev,
+            "low": point.low,
+            "high": point.high,
+        }
+        for point in curve.forecast
+    ]
+    size = alt.X(
+        "size:Q",
+        scale=alt.Scale(type="log", nice=False),
+        axis=alt.Axis(title="Training rows", format="~s", tickCount=4, grid=False),
+    )
+    error = alt.Y("error:Q", axis=error_axis(metric))
+    colour = alt.Color("part:N", scale=part_colours("train", "dev"), title=None)
+    past = chart_of(measured).encode(x=size, color=colour)
+    future = chart_of(measured[-1:] + ahead).encode(x=size, color=colour)
+    layers = [
+        past.mark_line(point=True).encode(y=error),
+        past.mark_area(opacity=0.2).encode(y="low:Q", y2="high:Q"),
+        future.mark_line(strokeDash=[5, 4]).encode(y=error),
+        future.mark_area(opacity=0.12).encode(y="low:Q", y2="high:Q"),
+    ]
+    if reference is not None:
+        level = chart_of([{"error": reference}]).encode(y=error)
+        layers += [
+            level.mark_rule(color=COLOURS["reference"], strokeDash=[2, 3]),
+            level.mark_text(text="reference", align="right", x=WIDTH, dy=9),
+        ]
+    return alt.LayerChart(layer=layers, width=WIDTH, height=220)

@@ -1,0 +1,64 @@
+"""What all charts share: colours, axes and the step to SVG."""
+
+from collections.abc import Iterable, Mapping
+
+import altair as alt
+import vl_convert
+
+from diagnostics.metrics.catalogue import METRICS
+
+Chart = alt.Chart | alt.LayerChart
+
+# Okabe and Ito's colours, as in config/static/site.css.
+COLOURS = {
+    "reference": "#8a8f98",
+    "train": "#0072b2",
+    "train_dev": "#56b4e9",
+    "dev": "#e69f00",
+    "test": "#cc79a7",
+}
+INK = "currentColor"
+ALERT = "#d55e00"
+WIDTH = 380
+
+_GRID = "#8a8f9833"
+_TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 12, "titleFontSize": 12}
+_CONFIG = {
+    "background": "transparent",
+    "font": "Helvetica, Arial, sans-serif",
+    "view": {"stroke": None},
+    "axis": _TEXT | {"titleFontWeight": 400, "gridColor": _GRID, "domain": False, "ticks": False},
+    "axisX": {"labelPadding": 6},
+    "axisY": {"labelPadding": 6},
+    "legend": _TEXT | {"orient": "top", "title": None},
+    "text": {"color": INK, "fontSize": 12},
+}
+# An <img> inherits no colour from its page, so each picture follows the reader's scheme itself.
+_SCHEME = (
+    "<style>svg{color:#212529}@media screen and (prefers-color-scheme:dark){svg{color:#dee2e6}}"
+    "</style>"
+)
+
+
+def chart_of(rows: Iterable[Mapping[str, object]]) -> alt.Chart:
+    """Users' words go in as values, never as field names, which Vega would parse."""
+    return alt.Chart({"values": list(rows)})
+
+
+def error_axis(metric: str) -> alt.Axis:
+    kind = METRICS[metric]
+    title = kind.error_title[0].upper() + kind.error_title[1:]
+    return alt.Axis(title=title, format="~%" if kind.percent else ",~g", tickCount=5)
+
+
+def part_colours(*parts: str) -> alt.Scale:
+    return alt.Scale(domain=list(parts), range=[COLOURS[part] for part in parts])
+
+
+def to_spec(chart: Chart) -> str:
+    return chart.to_json(validate=False, indent=None)
+
+
+def to_svg(spec: str) -> str:
+    svg = vl_convert.vegalite_to_svg(spec, config=_CONFIG, allowed_base_urls=[])
+    return svg.replace(">", f">{_SCHEME}", 1)

@@ -1,0 +1,78 @@
+"""Where a team is in the loop from data to a deployed model, judged from what it has made."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.urls import reverse
+
+from projects.datasets.current import current_dataset, current_split
+from projects.datasets.models import Dataset, Split
+from projects.runs.models import Run
+from projects.teams.models import Project
+
+StepName = Literal["data", "goal", "split", "train", "tally", "test", "deploy"]
+
+
+@dataclass(frozen=True)
+class Step:
+    name: StepName
+    title: str
+    # What there is to show for it. Empty until it is done.
+    evidence: str
+    link: str
+
+
+@dataclass(frozen=True)
+class Loop:
+    steps: tuple[Step, ...]
+    dataset: Dataset | None
+    split: Split | None
+    # The lowest dev error on the current split, under the current goal.
+    best: Run | None
+
+    @property
+    def next(self) -> Step | None:
+        return next((step for step in self.steps if not step.evidence), None)
+
+
+def loop_of(project: Project) -> Loop:
+    dataset, split, goal = current_dataset(project), current_split(project), project.goal
+    scored = Run.objects.filter(project=project, split=split, evaluation__goal=goal)
+    best = scored.filter(evaluation__dev_error__isnull=False).in_full()
+    leader = best.order_by("evaluation__dev_error", "number").first()
+    look = project.test_looks.select_related("run").first()
+    tallied = project.tallies.filter(items__marks__isnull=False).exists()
+    # Found through the relation, because `serving` is above this app and cannot be imported.
+    deployed = Project.objects.filter(pk=project.pk, deployments__isnull=False).exists()
+
+    def tab(name: str) -> str:
+        return reverse(name, args=[project.pk])
+
+    at_leader = leader.get_absolute_url() if leader else tab("runs:list")
+    steps = [
+        Step(
+            "data",
+            "Data",
+            f"{dataset.rows:,} rows" if dataset and dataset.done else "",
+            tab("datasets:list"),
+        ),
+        Step("goal", "Goal", goal.value.metric.kind.title if goal else "", tab("runs:goal")),
+        Step(
+            "split",
+            "Split",
+            f"{split.sizes['dev']:,} dev rows" if split and split.done else "",
+            split.get_absolute_url() if split else tab("datasets:list"),
+        ),
+        Step(
+            "train",
+            "Diagnose",
+            leader.evaluation.verdict if leader and leader.evaluation else "",
+            at_leader,
+        ),
+        Step("tally", "Tally errors", "tallied" if tallied else "", tab("tallies:list")),
+        Step("deploy", "Deploy", "deployed" if deployed else "", f"{at_leader}#deploy"),
+    ]
+    if not (split and split.done) or "test" in split.sizes:
+        at_look = look.run.get_absolute_url() if look else at_leader
+        steps.append(Step("test", "Final test", str(look.run) if look else "", f"{at_look}#test"))
+    return Loop(tuple(steps), dataset, split, leader)

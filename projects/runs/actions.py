@@ -1,0 +1,80 @@
+import msgspec
+from django.db import transaction
+
+from diagnostics.errors import Refused
+from diagnostics.evaluation import error_on
+from diagnostics.knobs import check_recipe
+from diagnostics.recipe import Recipe
+from diagnostics.table import no_such_column
+from projects.accounts.models import User
+from projects.datasets.models import Split
+from projects.jobs.actions import enqueue
+from projects.runs.models import Evaluation, Run, TestLook
+from projects.teams.access import require
+from projects.teams.models import Project
+
+
+@transaction.atomic
+def start_run(split: Split, recipe: Recipe, *, hypothesis: str = "", by: User) -> Run:
+    """The split may still be in the making: a team's jobs run in order."""
+    project = split.project
+    require(by, project, "edit")
+    number = Run.next_number(project)
+    if split.abandoned:
+        raise Refused(f"{split} was not made, so nothing can train on it.", field="split")
+    if project.goal is None or not split.predicts(project.goal.value.target):
+        raise Refused(
+            f"{split} predicts “{split.target.column}”, which is no longer the goal.", field="split"
+        )
+    names = [column.name for column in split.dataset.columns]
+    for name in recipe.drop:
+        if name not in names:
+            raise Refused(no_such_column(name, names), field="drop")
+    run = split.runs.create(
+        project=project,
+        number=number,
+        goal=project.goal,
+        stored_recipe=msgspec.to_builtins(check_recipe(recipe, split.target.task)),
+        hypothesis=hypothesis,
+        by=by,
+    )
+    enqueue("projects.runs.tasks.train", run, project=project, by=by)
+    return run
+
+
+def start_baseline(split: Split, *, by: User) -> Run:
+    """The first model to try: quick, and simple enough that its faults are easy to read."""
+    return start_run(split, Recipe("linear", curve=True), by=by)
+
+
+def evaluation_of(run: Run) -> Evaluation:
+    """Refuses a run that has not finished."""
+    if run.evaluation is None:
+        raise Refused(f"{run} has no results: it is {run.status}.", field="run")
+    return run.evaluation
+
+
+def looks_left(project: Project) -> int:
+    return max(project.test_looks_allowed - project.test_looks.count(), 0)
+
+
+def reveal_test_score(run: Run, *, by: User) -> TestLook:
+    """A look is charged only when a score is shown, and asking again for the same one is free."""
+    require(by, run.project, "edit")
+    goal = evaluation_of(run).goal
+    if "test" not in run.split.sizes:
+        raise Refused("This split has no test part.")
+    aim = run.aim(goal)
+    table = run.split.dataset.load(aim.columns)
+    error = error_on(table, aim, run.split.load(), run.load_outputs(), "test")
+    with transaction.atomic():
+        # Locked so that two teammates cannot both spend the last look.
+        run.project.lock()
+        if spent := TestLook.objects.filter(run=run).first():
+            return spent
+        if not looks_left(run.project):
+            raise Refused("Your team has used its look at the test set.")
+        if error is None:
+            raise Refused(f"{aim.metric.title} is undefined on these test rows. No look was spent.")
+        stored = msgspec.to_builtins(error)
+        return run.project.test_looks.create(run=run, goal=goal, stored_error=stored, by=by)

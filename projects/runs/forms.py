@@ -1,0 +1,75 @@
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from diagnostics.errors import Refused
+from diagnostics.knobs import Knob, knobs_for, parse_knob, spell
+from diagnostics.recipe import Param, Recipe
+from projects.datasets.models import Split
+
+
+class KnobField(forms.CharField):
+    def __init__(self, knob: Knob, initial: Param) -> None:
+        choices = [(spell(choice), spell(choice)) for choice in knob.choices]
+        super().__init__(
+            label=f"{knob.label} ({knob.name})",
+            help_text=knob.help,
+            initial=spell(initial),
+            required=False,
+            widget=forms.Select(choices=choices) if knob.kind == "choice" else None,
+        )
+        self.knob = knob
+
+    def clean(self, value: Any) -> Param:
+        try:
+            return parse_knob(self.knob, super().clean(value))
+        except Refused as refusal:
+            raise forms.ValidationError(refusal.message) from refusal
+
+
+class RunForm(forms.Form):
+    """The settings of one model family, filled in from `start`."""
+
+    hypothesis = forms.CharField(
+        label="What do you expect, and why?",
+        help_text="Optional. Written down first, it turns a run into an experiment.",
+        max_length=2_000,
+        required=False,
+        widget=forms.Textarea(attrs={"rows": 2}),
+    )
+    curve = forms.BooleanField(
+        label="Draw a learning curve",
+        help_text="Shows whether more data would help. It takes a few times as long.",
+        required=False,
+    )
+    drop = forms.MultipleChoiceField(
+        label="Columns to leave out", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    seed = forms.IntegerField(
+        min_value=0, max_value=2**32 - 1, help_text="The same seed gives the same result."
+    )
+
+    def __init__(self, data: QueryDict | None, split: Split, start: Recipe) -> None:
+        super().__init__(
+            data, initial={"curve": start.curve, "drop": start.drop, "seed": start.seed}
+        )
+        self.model = start.model
+        self.knobs = knobs_for(start.model, split.target.task)
+        for knob in self.knobs:
+            self.fields[knob.name] = KnobField(knob, start.params.get(knob.name, knob.default))
+        names = [it.name for it in split.dataset.columns if it.name != split.target.column]
+        drop = self.fields["drop"]
+        assert isinstance(drop, forms.MultipleChoiceField)
+        drop.choices = [(name, name) for name in names]
+
+    def main_knobs(self) -> list[forms.BoundField]:
+        return [self[knob.name] for knob in self.knobs if knob.main]
+
+    def other_knobs(self) -> list[forms.BoundField]:
+        return [self[knob.name] for knob in self.knobs if not knob.main]
+
+    def recipe(self) -> Recipe:
+        sent = self.cleaned_data
+        params = {it.name: sent[it.name] for it in self.knobs if sent[it.name] != it.default}
+        return Recipe(self.model, params, tuple(sent["drop"]), sent["curve"], sent["seed"])

@@ -1,0 +1,60 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from diagnostics.errors import Refused
+from diagnostics.goal import propose_goal
+from diagnostics.splitting.sizes import propose_sizes
+from diagnostics.target import Task
+from projects.accounts.requests import SignedIn
+from projects.datasets.current import current_dataset
+from projects.runs import goals
+from projects.runs.goal_forms import GoalForm
+from projects.teams.access import require
+from projects.teams.pages import project_for, project_page
+from projects.web.forms import posted
+from projects.web.refusals import shown_on
+
+_TASKS: dict[str, Task] = {"classes": "multiclass", "quantity": "regression"}
+
+
+def goal(request: SignedIn, pk: int) -> HttpResponse:
+    project = project_for(request.user, pk)
+    return project_page(
+        request,
+        project,
+        "runs/goal.html",
+        dataset=current_dataset(project),
+        versions=project.goals.select_related("by"),
+    )
+
+
+def edit_goal(request: SignedIn, pk: int) -> HttpResponse:
+    """Proposes a goal and a split for the column in `?target=`, for the team to accept or alter."""
+    project = project_for(request.user, pk)
+    require(request.user, project, "edit")
+    dataset = goals.dataset_for_goal(project)
+    table, target = dataset.load(), request.GET.get("target", "")
+    try:
+        start = propose_goal(table, target, task=_TASKS.get(request.GET.get("as", "")))
+    except Refused as refusal:
+        context = {"dataset": dataset, "refusal": refusal.message}
+        return project_page(request, project, "runs/goal_target.html", **context)
+    if project.goal and project.goal.value.target == start.target:
+        start = project.goal.value
+    form = GoalForm(posted(request), start, is_change=project.goal is not None)
+    if form.is_valid():
+        with shown_on(form):
+            reason = form.cleaned_data.get("reason", "")
+            goals.accept_proposal(dataset, form.goal(table), reason=reason, by=request.user)
+            return redirect(project)
+    column = table.column(target)
+    is_split = goals.has_split(dataset, start.target)
+    return project_page(
+        request,
+        project,
+        "runs/goal_edit.html",
+        form=form,
+        column=column,
+        target=start.target,
+        proposal=None if is_split else propose_sizes(len(table.frame) - column.missing),
+    )

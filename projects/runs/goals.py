@@ -1,0 +1,51 @@
+"""Setting the goal. It lives here, above the data it is checked on and the runs it rescores."""
+
+import msgspec
+from django.db import transaction
+
+from diagnostics import goal as science
+from diagnostics.errors import Refused
+from diagnostics.split import SplitPlan
+from diagnostics.target import Target
+from projects.accounts.models import User
+from projects.datasets.actions import require_read, split_dataset
+from projects.datasets.current import current_dataset
+from projects.datasets.models import Dataset
+from projects.jobs.actions import enqueue
+from projects.teams.access import require
+from projects.teams.models import Goal, Project
+
+
+def dataset_for_goal(project: Project) -> Dataset:
+    dataset = current_dataset(project)
+    if dataset is None:
+        raise Refused("Upload a dataset first: the goal names one of its columns.", field="target")
+    require_read(dataset)
+    return dataset
+
+
+@transaction.atomic
+def set_goal(project: Project, goal: science.Goal, *, reason: str = "", by: User) -> Goal:
+    """`goal` has passed `check_goal`. Saying the same again makes no new version."""
+    require(by, project, "edit")
+    number = Goal.next_number(project)
+    if project.goal and project.goal.value == goal:
+        return project.goal
+    stored = msgspec.to_builtins(goal)
+    project.goal = project.goals.create(number=number, stored=stored, reason=reason, by=by)
+    if project.runs.exists():
+        enqueue("projects.runs.tasks.rescore", project.goal, project=project, by=by)
+    return project.goal
+
+
+@transaction.atomic
+def accept_proposal(dataset: Dataset, goal: science.Goal, *, reason: str = "", by: User) -> None:
+    """Sets the goal, and makes the proposed split unless the data has one for that target."""
+    set_goal(dataset.project, goal, reason=reason, by=by)
+    if not has_split(dataset, goal.target):
+        split_dataset(dataset, SplitPlan(), by=by)
+
+
+def has_split(dataset: Dataset, target: Target) -> bool:
+    splits = dataset.splits.select_related("job")
+    return any(split.predicts(target) and not split.abandoned for split in splits)

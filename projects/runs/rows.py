@@ -1,0 +1,71 @@
+"""A run's predictions, row by row, beside the inputs and labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import overload
+
+import numpy as np
+from django.core.exceptions import PermissionDenied
+from numpy.typing import NDArray
+
+from diagnostics.columns import Cell
+from diagnostics.split import Part
+from diagnostics.truth import truth
+from projects.runs.actions import evaluation_of
+from projects.runs.models import Run, TestLook
+
+Label = str | float
+
+
+@dataclass(frozen=True)
+class PredictedRow:
+    id: int
+    inputs: dict[str, Cell]
+    actual: Label
+    predicted: Label
+    probabilities: list[float] | None
+
+
+class PredictedRows(Sequence[PredictedRow]):
+    """Builds only the rows that are asked for, so that a page of a large part stays cheap."""
+
+    def __init__(self, run: Run, ids: NDArray[np.int64]) -> None:
+        self._ids, self._target, self._outputs = ids, run.split.target, run.load_outputs()
+        self._table = run.split.dataset.load([*self._outputs.inputs, self._target.column])
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    @overload
+    def __getitem__(self, at: int) -> PredictedRow: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[PredictedRow]: ...
+    def __getitem__(self, at: int | slice) -> PredictedRow | list[PredictedRow]:
+        if isinstance(at, int):
+            return self._build(self._ids[[at]])[0]
+        return self._build(self._ids[at])
+
+    def _build(self, ids: NDArray[np.int64]) -> list[PredictedRow]:
+        said = self._outputs.predictions.of(ids)
+        actual = truth(self._table, self._target)[self._table.frame.index.get_indexer(ids)]
+        columns = (
+            ids.tolist(),
+            self._table.rows(ids, self._outputs.inputs),
+            self._labels(actual),
+            self._labels(said.values),
+            [None] * len(ids) if said.probabilities is None else said.probabilities.tolist(),
+        )
+        return [PredictedRow(*row) for row in zip(*columns, strict=True)]
+
+    def _labels(self, values: NDArray[np.float64]) -> list[Label]:
+        classes = self._target.classes
+        return [classes[int(value)] if classes else value for value in values.tolist()]
+
+
+def predicted_rows(run: Run, part: Part) -> PredictedRows:
+    evaluation_of(run)
+    if part == "test" and not TestLook.objects.filter(run=run).exists():
+        raise PermissionDenied(
+            "The test set is sealed until your team spends its look on this run."
+        )
+    return PredictedRows(run, run.split.load().ids_in(part))
