@@ -1,15 +1,19 @@
 """The Celery app, for the worker and for whoever nudges it."""
 
 import os
+import warnings
 from typing import Any
 
 from celery import Celery, bootsteps, signals
+from celery.exceptions import SecurityWarning
 
 from config.running.lifeline import stop_with_parent
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings.site")
 # Django's checks would import every view into the worker.
 os.environ["CELERY_SKIP_CHECKS"] = "1"
+# As root, Celery advises an option that `mlrounds` lacks. Messages are JSON, never pickles.
+warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
 
 # Only this task module: the kinds of job, and scikit-learn with them, belong in the fork server.
 app = Celery("mlrounds", include=["projects.jobs.tasks"])

@@ -16,12 +16,12 @@ import psutil
 COMMAND = str(Path(sys.executable).with_name("mlrounds"))
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=120, every=0.02):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s"
-        time.sleep(0.02)
+        time.sleep(every)
     return value
 
 
@@ -97,7 +97,12 @@ class Stack:
     def run(self, *arguments):
         """Another `mlrounds` command on the same data."""
         return subprocess.run(
-            [COMMAND, *arguments], env=self.env, capture_output=True, text=True, timeout=120
+            [COMMAND, *arguments],
+            env=self.env,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=120,
         )
 
     def add_user(self, email):
@@ -123,3 +128,11 @@ def running_stack(*flags, demo=False, **variables):
             raise
         finally:
             stack.stop()
+
+
+def gone(process):
+    """Whether a psutil process has ended, even if nobody has collected its status yet."""
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

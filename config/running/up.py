@@ -120,7 +120,7 @@ def _prepare(*, demo: bool) -> str:
         check=False,
     )
     if ended.returncode:
-        sys.exit("ML Rounds did not start, because its database could not be made ready.")
+        sys.exit("ML Rounds did not start. The lines above say why.")
     return ended.stdout.strip()
 
 

@@ -51,6 +51,12 @@ STORAGES: dict[str, dict[str, object]] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+# boto3 reads the keys, region and endpoint from its own AWS_* variables.
+if S3_BUCKET := env.str("MLROUNDS_S3_BUCKET", ""):
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {"bucket_name": S3_BUCKET, "max_memory_size": 10_000_000},
+    }
 
 TIME_ZONE = env.str("MLROUNDS_TIME_ZONE", "UTC")
 USE_TZ = True

@@ -5,7 +5,7 @@ import socket
 
 import psutil
 
-from config.settings.base import DATA_DIR, REDIS_URL, env
+from config.settings.base import DATA_DIR, REDIS_URL, S3_BUCKET, env
 from diagnostics.limits import MB
 
 JOB_SECONDS = env.int("MLROUNDS_JOB_SECONDS", 60 * 60)
@@ -23,10 +23,11 @@ JOBS_INLINE = False
 
 # What the fork server imports besides each app's `tasks`.
 JOB_PRELOAD = [
+    "django.db.models.sql.compiler",
     "pandas",
     "pyarrow.parquet",
     "sklearn.ensemble",
-    "diagnostics.experiment",
+    *(["storages.backends.s3"] if S3_BUCKET else []),
 ]
 # What it then calls. These must start no thread, or a forked child may hang.
 JOB_WARM_UPS: list[str] = []

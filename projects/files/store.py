@@ -54,7 +54,7 @@ def keep(write: Writer, suffix: str) -> str:
         raise
 
 
-def keep_upload(upload: UploadedFile) -> str:
+def keep_upload(upload: "UploadedFile[bytes]") -> str:
     """The upload's own name is the user's text, so it belongs in the row and not in a path."""
     return keep(lambda file: file.writelines(upload.chunks()), ".upload")
 

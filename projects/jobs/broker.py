@@ -3,6 +3,7 @@
 import sqlite3
 from functools import cached_property
 from queue import Empty
+from typing import Any
 
 from django.conf import settings
 from kombu.transport import sqlalchemy as base
@@ -16,7 +17,7 @@ def _connect() -> sqlite3.Connection:
     return connection
 
 
-class Channel(base.Channel):  # type: ignore[misc]
+class Channel(base.Channel):
     def _engine_from_config(self) -> Engine:
         return create_engine("sqlite://", creator=_connect, poolclass=NullPool)
 
@@ -24,7 +25,7 @@ class Channel(base.Channel):  # type: ignore[misc]
     def _direct(self) -> sqlite3.Connection:
         return _connect()
 
-    def _get(self, queue: str) -> object:
+    def _get(self, queue: str, timeout: float | None = None) -> object:
         # kombu's own look takes a write lock and a millisecond, too much to do this often.
         if not self._direct.execute("SELECT 1 FROM kombu_message LIMIT 1").fetchall():
             raise Empty
@@ -35,7 +36,11 @@ class Channel(base.Channel):  # type: ignore[misc]
                 self._direct.execute("DELETE FROM kombu_message WHERE NOT visible")
 
 
-class Transport(base.Transport):  # type: ignore[misc]
+class Transport(base.Transport):
     Channel = Channel
     polling_interval = 0.02
     connection_errors = (*base.Transport.connection_errors, sqlite3.OperationalError)
+
+    def drain_events(self, connection: Any, timeout: float = 2, **_: Any) -> None:
+        # Celery notices that it should stop only between two of these waits, which last 2 s.
+        super().drain_events(connection, timeout=min(timeout, 0.2))

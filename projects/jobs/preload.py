@@ -14,9 +14,9 @@ from django.utils.module_loading import autodiscover_modules, import_string
 django.setup()
 
 try:
-    autodiscover_modules("tasks")
     for name in settings.JOB_PRELOAD:
         import_module(name)
+    autodiscover_modules("tasks")
     for name in settings.JOB_WARM_UPS:
         import_string(name)()
 except Exception:

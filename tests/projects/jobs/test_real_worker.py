@@ -1,0 +1,146 @@
+import sqlite3
+from contextlib import ExitStack, closing
+
+import psutil
+import pytest
+import redis
+
+from tests.projects.jobs.rig import MEMORY_MB, Rig
+from tests.servers import Redis, new_database
+from tests.stack import gone, wait_for
+
+
+@pytest.fixture(scope="module", params=["postgres", "sqlite"])
+def shared(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("worker")
+    with ExitStack() as stack:
+        if request.param == "sqlite":
+            rig = Rig(folder)
+        else:
+            database = stack.enter_context(new_database())
+            broker = stack.enter_context(closing(Redis(folder)))
+            rig = Rig(folder, broker, DATABASE_URL=database, REDIS_URL=broker.url)
+        yield stack.enter_context(closing(rig))
+
+
+@pytest.fixture
+def rig(shared):
+    shared.start_worker()
+    return shared
+
+
+def messages_in_broker(rig):
+    if rig.redis:
+        with redis.Redis.from_url(rig.redis.url) as broker:
+            return broker.llen("mlrounds")
+    with closing(sqlite3.connect(rig.folder / "broker.sqlite3", timeout=30)) as broker:
+        return broker.execute("SELECT count(*) FROM kombu_message").fetchone()[0]
+
+
+def test_one_fit_after_another_runs_with_scikit_learn_already_imported(rig):
+    jobs = rig.ask("queue", "fit", 2)
+    assert [rig.ended(job).status for job in jobs] == ["done", "done"]
+
+
+def test_a_job_can_queue_the_next(rig):
+    job = rig.queue("chain")
+    assert rig.ended(job).status == "done"
+    assert rig.ended(job + 1).results == 1
+
+
+def test_a_refusal_becomes_the_error_and_leaves_no_result(rig):
+    end = rig.ended(rig.queue("refuse"))
+    assert (end.status, end.error, end.results) == ("failed", "The column has one value.", 0)
+
+
+def test_repeated_messages_run_a_job_once_and_leave_the_broker_empty(rig):
+    job = rig.queue("hold")
+    rig.holding(job)
+    rig.ask("publish", 20)
+    wait_for(lambda: messages_in_broker(rig) == 0)
+    rig.let_go(job)
+    end = rig.ended(job)
+    assert (end.status, end.attempt, end.results) == ("done", 1, 1)
+
+
+def test_another_team_is_served_while_one_has_a_long_queue(rig):
+    long_queue = rig.ask("queue", "hold", 5)
+    rig.holding(long_queue[0])
+    assert rig.ended(rig.queue("succeed")).status == "done"
+    assert [rig.look(job).status for job in long_queue] == ["running"] + ["queued"] * 4
+    rig.let_go(long_queue[0])
+    assert rig.ended(long_queue[-1]).results == 5
+
+
+def test_cancelling_ends_the_process_and_clears_its_files_and_a_retry_starts_afresh(rig):
+    job = rig.queue("hold")
+    child, scrap = rig.holding(job)
+    rig.ask("cancel", job)
+    wait_for(lambda: gone(child) and not scrap.exists())
+    assert (rig.look(job).status, rig.look(job).results) == ("cancelled", 0)
+    rig.let_go(job)
+    rig.ask("retry", job)
+    assert (rig.ended(job).status, rig.look(job).results) == ("done", 1)
+
+
+def test_a_killed_child_costs_one_try(rig):
+    job = rig.queue("hold")
+    rig.holding(job)[0].kill()
+    rig.let_go(job)
+    end = rig.ended(job)
+    assert (end.status, end.interruptions, end.results) == ("done", 1, 1)
+
+
+def test_a_job_that_always_dies_is_given_up_after_five_tries(rig):
+    end = rig.ended(rig.queue("die"))
+    assert (end.status, end.attempt) == ("failed", 5)
+    assert "interrupted 5 times" in end.error
+
+
+def test_the_memory_limit_fails_a_job_without_another_try(rig):
+    end = rig.ended(rig.queue("hoard"))
+    assert (end.status, end.attempt) == ("failed", 1)
+    assert f"memory limit of {MEMORY_MB} MB" in end.error
+
+
+def test_jobs_survive_losing_redis_and_every_database_connection(rig):
+    if not rig.redis:
+        pytest.skip("SQLite has no servers to lose")
+    running = rig.queue("hold")
+    rig.holding(running)
+    rig.redis.close()
+    try:
+        rig.ask("drop_connections")
+        assert rig.ended(rig.queue("succeed")).status == "done"
+    finally:
+        rig.redis.start()
+    rig.let_go(running)
+    assert (rig.ended(running).status, rig.look(running).results) == ("done", 1)
+
+
+def test_a_killed_worker_leaves_no_process_behind_and_the_next_finishes_its_job(rig):
+    job = rig.queue("hold")
+    _, scrap = rig.holding(job)
+    descendants = psutil.Process(rig.worker.pid).children(recursive=True)
+    rig.worker.kill()
+    rig.worker.wait()
+    wait_for(lambda: all(map(gone, descendants)))
+    assert not scrap.exists()
+    rig.let_go(job)
+    rig.start_worker()
+    end = rig.ended(job)
+    assert (end.status, end.interruptions, end.results) == ("done", 1, 1)
+
+
+def test_a_clean_stop_requeues_for_free_and_the_time_limit_then_applies(rig):
+    job = rig.queue("hold")
+    child, _ = rig.holding(job)
+    rig.stop_worker()
+    assert gone(child)
+    assert (rig.look(job).status, rig.look(job).interruptions) == ("queued", 0)
+
+    rig.start_worker(MLROUNDS_JOB_SECONDS="1")
+    end = rig.ended(job)
+    rig.stop_worker()
+    assert (end.status, end.attempt) == ("failed", 2)
+    assert "time limit of 1 s" in end.error
