@@ -6,6 +6,8 @@ from django.test import Client
 from hypothesis import settings
 from rest_framework.test import APIClient
 
+pytest_plugins = ["tests.scenes"]
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
