@@ -22,32 +22,40 @@ _FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM")
 # Written into each result, so that a stored image sent to /predict is not compressed twice.
 _STAMP = b"mlrounds image 1"
 _TOO_LARGE = f"the limit is {limits.IMAGE_PIXELS // 1_000_000} megapixels"
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
 
 pillow_heif.register_heif_opener()
 
 
 def normalise(data: bytes) -> bytes:
     """An upright sRGB JPEG of at most `SIDE` pixels a side, with no metadata."""
+    check_size(data)
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-            if image.width * image.height > limits.IMAGE_PIXELS:
-                raise Refused(f"The image is {image.width:,} × {image.height:,}; {_TOO_LARGE}.")
             if _is_normalised(image):
                 image.load()
                 return data
             # JPEG can decode straight to a fraction of its size, many times faster.
             image.draft(None, (SIDE, SIDE))
             small = _small_srgb(ImageOps.exif_transpose(image))
-    except Image.DecompressionBombError as error:
-        raise Refused(f"The image is too large; {_TOO_LARGE}.") from error
     except UnidentifiedImageError as error:
         raise Refused("This is not an image in a known format, such as JPEG or PNG.") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+    except _DAMAGE as error:
         raise Refused(f"The image is damaged: {error}") from error
     small.info.clear()
     result = io.BytesIO()
     small.save(result, "JPEG", quality=90, subsampling=0, comment=_STAMP)
     return result.getvalue()
+
+
+def check_size(start: bytes) -> None:
+    """Refuses too many pixels from a file's first bytes. Damage is left for `normalise`."""
+    try:
+        with suppress(*_DAMAGE), Image.open(io.BytesIO(start), formats=_FORMATS) as image:
+            if image.width * image.height > limits.IMAGE_PIXELS:
+                raise Refused(f"The image is {image.width:,} × {image.height:,}; {_TOO_LARGE}.")
+    except Image.DecompressionBombError as error:
+        raise Refused(f"The image is too large; {_TOO_LARGE}.") from error
 
 
 def pixels(normalised: bytes, side: int) -> NDArray[np.uint8]:

@@ -95,6 +95,9 @@ class Table:
             raise Refused(f"The stored table is damaged: {error}") from error
         frame = arrays.select(list(kept)).to_pandas() if kept else pd.DataFrame()
         frame = frame.set_axis([column.name for column in kept.values()], axis="columns")
+        for name in frame.select_dtypes("category"):
+            # Parquet forgets that an empty column's categories are strings.
+            frame[name] = frame[name].cat.set_categories(frame[name].cat.categories.astype("str"))
         ids = pd.Index(arrays["id"].to_numpy())
         return cls(frame.set_axis(ids) if kept else frame.reindex(ids), tuple(kept.values()))
 

@@ -1,62 +1,81 @@
-"""The one reader of tables."""
+"""The one reader of tables: files and frames in, a typed table and an account of it out.
 
-from dataclasses import dataclass
+Every cell is first read as text, and each column is then typed from all its rows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from diagnostics.columns import Column, plain_number
-from diagnostics.progress import Progress, silent
-from diagnostics.table import Table
+from diagnostics.errors import Refused
+from diagnostics.progress import Progress, between, silent
+from diagnostics.reading.opening import open_sheet
+from diagnostics.reading.options import ColumnOptions, ReadOptions
+from diagnostics.reading.records import sheet_of_frame
+from diagnostics.reading.result import Answer, FileReading, Question, Reading, Upload
+from diagnostics.reading.sheet import Sheet
+from diagnostics.reading.stacking import UPLOAD_SHIFT, stack
 
+__all__ = [
+    "UPLOAD_SHIFT",
+    "Answer",
+    "ColumnOptions",
+    "FileReading",
+    "Question",
+    "ReadOptions",
+    "Reading",
+    "Upload",
+    "read_file",
+    "read_files",
+    "read_frame",
+]
 
-@dataclass(frozen=True)
-class ReadOptions:
-    encoding: str | None = None
-
-
-@dataclass(frozen=True)
-class Reading:
-    table: Table
-    notes: tuple[str, ...] = ()
-    decided: ReadOptions = ReadOptions()
-    questions: tuple[str, ...] = ()
+_AUTOMATIC = ReadOptions()
+_PARTS = ("train", "train_dev", "dev", "test")
 
 
 def read_file(
     path: Path,
-    options: ReadOptions = ReadOptions(),
+    options: ReadOptions = _AUTOMATIC,
     *,
     name: str | None = None,
     progress: Progress = silent,
 ) -> Reading:
-    cells = pd.read_csv(path, dtype=str, header=None, skipinitialspace=True, na_values=["?"])
-    if pd.to_numeric(cells.iloc[0], errors="coerce").notna().any():
-        return read_frame(cells.set_axis([f"column_{i + 1}" for i in cells], axis=1))
-    return read_frame(cells.iloc[1:].set_axis(list(cells.iloc[0]), axis=1))
+    return read_files([Upload(path, name, options)], progress=progress)
 
 
-def read_frame(frame: pd.DataFrame) -> Reading:
-    data, columns = {}, []
-    for key, raw in frame.reset_index(drop=True).items():
-        text, name = raw.astype("str"), str(key)
-        values, extra = pd.to_numeric(text, errors="coerce").astype(float), {}
-        words = sorted(text.dropna().unique())
-        if values.count() == text.count():
-            kind, extra = "number", {"mean": float(values.mean())}
-            if len(words) <= 50:
-                odd = [(float(w), w) for w in words if plain_number(float(w)) != w]
-                extra["spellings"] = tuple(odd)
-        elif [w.lower() for w in words] in (["no", "yes"], ["false", "true"]):
-            kind, values, extra = "boolean", text.astype("category"), {"words": tuple(words)}
-        elif words[0][:4].isdigit() and words[0][4:5] == "-":
-            kind, values = "date", pd.to_datetime(text).dt.as_unit("us")
-        elif text.str.count(" ").mean() >= 3:
-            kind, values = "text", text
-        elif len(words) == len(text) >= 20:
-            kind, values = "id", text
-        else:
-            kind, values = "category", text.astype("category")
-        data[name] = values
-        columns.append(Column(name, kind, int(values.isna().sum()), values.nunique(), **extra))
-    return Reading(Table(pd.DataFrame(data), tuple(columns)))
+def read_files(uploads: Sequence[Upload], *, progress: Progress = silent) -> Reading:
+    """Rows keep their ids when options change, and when uploads are added at the end."""
+    if not uploads:
+        raise Refused("There is no file to read.", field="file")
+    uploads = [replace(each, name=each.name or Path(each.path).name) for each in uploads]
+    sheets, share = [], 0.6 / len(uploads)
+    for at, upload in enumerate(uploads):
+        try:
+            sheets.append(_open(upload, between(progress, at * share, (at + 1) * share)))
+        except Refused as refusal:
+            if len(uploads) == 1:
+                raise
+            raise Refused(f"{upload.name}: {refusal.message}", field=refusal.field) from refusal
+    return stack(uploads, sheets, between(progress, 0.6, 1))
+
+
+def read_frame(frame: pd.DataFrame, options: ReadOptions = _AUTOMATIC) -> Reading:
+    """Typed by the same rules as a file. A row's id is its position."""
+    return stack([Upload(Path(), options=options)], [sheet_of_frame(frame, options)], silent)
+
+
+def _open(upload: Upload, progress: Progress) -> Sheet:
+    if upload.part and upload.part not in _PARTS:
+        raise Refused(f"A part is one of {', '.join(_PARTS)}, not “{upload.part}”.", field="part")
+    progress(0, f"Reading {upload.name}")
+    try:
+        file = Path(upload.path).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise Refused(
+            f"“{upload.name}” cannot be opened: {error.strerror}.", field="file"
+        ) from error
+    with file:
+        return open_sheet(file, upload.name or "", upload.options, progress)

@@ -1,0 +1,80 @@
+"""A column as its different values and a code for each row, so that each is judged once."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from diagnostics.columns import plain_number
+from diagnostics.reading.sheet import BLANK
+
+Item = TypeVar("Item", bound=np.generic)
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Words:
+    # Trimmed text, or doubles from a format that stores them. They may repeat.
+    values: pa.Array
+    # None when there is one value for each row, because hardly any repeat.
+    codes: NDArray[np.int32] | None = None
+
+    @classmethod
+    def of(cls, cells: pa.ChunkedArray) -> "Words":
+        if cells.type != pa.string():
+            return cls(cells.combine_chunks())
+        top = cells.slice(0, 10_000)
+        if len(pc.unique(top)) > 0.7 * len(top):
+            return cls(pc.utf8_trim(cells, BLANK).combine_chunks())
+        encoded = cells.dictionary_encode().combine_chunks()
+        return cls(pc.utf8_trim(encoded.dictionary, BLANK), encoded.indices.to_numpy())
+
+    def __len__(self) -> int:
+        return len(self.values if self.codes is None else self.codes)
+
+    @property
+    def is_text(self) -> bool:
+        return bool(self.values.type == pa.string())
+
+    def as_text(self) -> "Words":
+        if self.is_text:
+            return self
+        numbers = self.values.to_numpy(zero_copy_only=False).tolist()
+        texts = [plain_number(number) if number == number else "" for number in numbers]
+        return Words(pa.array(texts, pa.string()), self.codes)
+
+    def for_rows(self, of_values: NDArray[Item]) -> NDArray[Item]:
+        return of_values if self.codes is None else of_values[self.codes]
+
+    def count_rows(self, mask: Mask) -> int:
+        return int(self.for_rows(mask).sum()) if mask.any() else 0
+
+    def without(self, marks: Collection[str]) -> tuple[pa.Array, list[str]]:
+        """The values with null for each of `marks`, and the marks that were found."""
+        gaps = pc.is_in(self.values, pa.array(list(marks), pa.string()))
+        if not gaps.true_count:
+            return self.values, []
+        found = pc.unique(self.values.filter(gaps)).to_pylist()
+        return pc.if_else(gaps, None, self.values), sorted(set(found) - {""})
+
+
+def sample(values: pa.Array, size: int = 200) -> pa.Array:
+    """Values from all along the column, without its gaps."""
+    values = values.drop_null()
+    return values.take(np.arange(0, len(values), max(len(values) // size, 1)))
+
+
+def matches(values: pa.Array, pattern: str) -> Mask:
+    return as_mask(pc.match_substring_regex(values, f"^(?:{pattern})$"))
+
+
+def as_mask(flags: pa.Array) -> Mask:
+    return np.asarray(flags.fill_null(False), bool)
+
+
+def as_numpy(values: pa.Array) -> NDArray[Any]:
+    return np.asarray(values.to_numpy(zero_copy_only=False, writable=True))
