@@ -1,5 +1,6 @@
 """What a model said about rows. Every report is computed from these alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -18,6 +19,15 @@ class Predictions:
     ids: NDArray[np.int64]
     values: NDArray[np.float64]
     probabilities: NDArray[np.float64] | None = None
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        """Predictions for different rows, such as those of folds, as one."""
+        ids = np.concatenate([part.ids for part in parts])
+        order = np.argsort(ids)
+        values = np.concatenate([part.values for part in parts])[order]
+        shares = [part.probabilities for part in parts if part.probabilities is not None]
+        return cls(ids[order], values, np.concatenate(shares)[order] if shares else None)
 
     def of(self, ids: NDArray[np.int64]) -> "Predictions":
         at = np.searchsorted(self.ids, ids)
@@ -86,6 +96,8 @@ class Baselines:
 
     classes: tuple[str, ...]
     predictions: dict[str, Predictions]
+    # Train and dev rows pooled, each predicted by a fit that did not see it. Only when asked for.
+    folds: dict[str, Predictions] = field(default_factory=dict)
 
     def save(self, file: IO[bytes]) -> None:
         packing.save(file, "set of baselines", FORMAT, self)

@@ -1,0 +1,31 @@
+"""What a predictor costs to serve, for a goal's limits on latency, size and memory."""
+
+import io
+import statistics
+import time
+from itertools import cycle, islice
+
+from diagnostics import packing
+from diagnostics.predictions import Footprint
+from diagnostics.predictor.predictor import Predictor
+from diagnostics.predictor.rows import Rows
+
+_CALLS = 25
+# A Python string, its place in a tuple, and its entry in a dictionary.
+_BYTES_PER_WORD = 140
+
+
+def measure(predictor: Predictor, rows: Rows) -> Footprint:
+    """Latency is the median over single rows. Memory is the model's own, without the server's."""
+    seconds = []
+    for row in islice(cycle(rows), _CALLS):
+        # The thread's own clock, so that other jobs on the machine do not count against a model.
+        began = time.thread_time()
+        predictor.predict_rows([row])
+        seconds.append(time.thread_time() - began)
+    stored = io.BytesIO()
+    predictor.save(stored)
+    header, arrays = packing.pack(predictor)
+    words = predictor.encoder.term_count + int(predictor.encoder.levels.sum())
+    memory = len(header) + sum(array.nbytes for array in arrays.values()) + words * _BYTES_PER_WORD
+    return Footprint(1000 * statistics.median(seconds), stored.tell(), memory)

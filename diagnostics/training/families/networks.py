@@ -1,0 +1,55 @@
+import numpy as np
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+from diagnostics.errors import Refused
+from diagnostics.predictor.network import Network
+from diagnostics.training.families.lesson import Learnt, Lesson, floats
+
+DIVERGED = "Training blew up: the model's numbers grew without end. Try a lower learning rate."
+
+
+def linear(lesson: Lesson) -> Learnt:
+    if lesson.classes:
+        estimator = LogisticRegression(**lesson.settings)
+        estimator.fit(lesson.matrix(lesson.rows), lesson.labels, lesson.weights)
+        converged = bool(estimator.n_iter_.max() < estimator.max_iter)
+    else:
+        # One-hot columns sum to a constant, so with no penalty at all there is no single answer.
+        estimator = Ridge(alpha=max(lesson.settings["alpha"], 1e-8), tol=1e-8)
+        estimator.fit(lesson.matrix(lesson.rows, dense_from=0.05), lesson.labels)
+        converged = True
+    weights, biases = np.atleast_2d(estimator.coef_).T, np.atleast_1d(estimator.intercept_)
+    network = Network((floats(weights),), (floats(biases),))
+    return Learnt(network, lesson.link, lesson.answers_of(estimator), converged)
+
+
+def mlp(lesson: Lesson) -> Learnt:
+    settings = lesson.settings
+    # scikit-learn sets its own rows aside, and fails if that leaves a side without a class.
+    smallest = np.bincount(lesson.labels).min() if lesson.classes == 2 else len(lesson.rows)
+    enough = smallest >= 2 and len(lesson.rows) * settings["validation_fraction"] >= 2
+    stopping = bool(settings["early_stopping"] and enough and settings["solver"] != "lbfgs")
+    kind = MLPClassifier if lesson.classes else MLPRegressor
+    estimator = kind(**settings | {"early_stopping": stopping}, random_state=lesson.seed)
+    try:
+        estimator.fit(lesson.matrix(lesson.rows, dense_from=0.03), lesson.labels, lesson.weights)
+    except ValueError as error:
+        if not any(word in str(error) for word in ("non-finite", "NaN", "infinity")):
+            raise
+        raise Refused(DIVERGED, field="params") from error
+    if not estimator.loss_ < 1e30:
+        raise Refused(DIVERGED, field="params")
+    network = Network(
+        tuple(map(floats, estimator.coefs_)),
+        tuple(map(floats, estimator.intercepts_)),
+        estimator.activation,
+    )
+    return Learnt(
+        network,
+        lesson.link,
+        lesson.answers_of(estimator),
+        converged=bool(estimator.n_iter_ < estimator.max_iter),
+        early_stopping=stopping,
+        losses=lambda: [float(loss) for loss in getattr(estimator, "loss_curve_", ())],
+    )

@@ -1,0 +1,183 @@
+"""A split encoded once, on which any number of fits can be made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from diagnostics import limits
+from diagnostics.errors import Refused
+from diagnostics.knobs import settings_of
+from diagnostics.predictions import Predictions
+from diagnostics.predictor.compiled import Floats, Ints
+from diagnostics.predictor.encoder import Encoder
+from diagnostics.predictor.features import Features, Sparse
+from diagnostics.predictor.fitted import Fitted
+from diagnostics.predictor.layout import Layout
+from diagnostics.predictor.network import Network
+from diagnostics.recipe import Recipe
+from diagnostics.split import Part, Split
+from diagnostics.table import Table
+from diagnostics.target import Target
+from diagnostics.training.encoding import encode_table, learn_encoder
+from diagnostics.training.families import LEARNERS
+from diagnostics.training.families.lesson import Learnt, Lesson, Settings
+from diagnostics.training.layouts import as_scipy, from_scipy, learn_layout, standard_scaling
+from diagnostics.training.subsets import Sampler
+from diagnostics.truth import truth
+
+EARLY_STOPPING_ROWS = 10_000
+_TERM_CELLS = 100_000_000
+
+
+@dataclass(frozen=True)
+class Fit:
+    fitted: Fitted
+    learnt: Learnt
+
+
+@dataclass(frozen=True)
+class Workbench:
+    """Rows are named by their position in the table, and are always in ascending order."""
+
+    target: Target
+    split: Split
+    encoder: Encoder
+    features: Features
+    # NaN for a row with no label. Test labels are wiped too, so no fit can see one.
+    labels: Floats
+    notes: tuple[str, ...]
+
+    @classmethod
+    def prepare(
+        cls, table: Table, target: Target, split: Split, drop: Sequence[str]
+    ) -> "Workbench":
+        labels = np.array(truth(table, target), np.float64)
+        labels[split.positions("test", "unlabelled")] = np.nan
+        if (np.abs(labels) > limits.TARGET_SIZE).any():
+            raise Refused(
+                f"“{target.column}” holds a number beyond ±{limits.TARGET_SIZE:g}, "
+                "which is too large to learn or to score.",
+                field="target",
+            )
+        rows = _labelled(split, labels, "train")
+        if len(rows) < 2:
+            raise Refused("A model needs at least two labelled rows in the training part.")
+        encoder, notes = learn_encoder(table, target, split, rows, drop)
+        return cls(target, split, encoder, encode_table(encoder, table), labels, tuple(notes))
+
+    @property
+    def sampler(self) -> Sampler:
+        return Sampler(self.labels, self.split.units, by_class=bool(self.target.classes))
+
+    def rows(self, *parts: Part) -> Ints:
+        return _labelled(self.split, self.labels, *parts)
+
+    def fit(
+        self, recipe: Recipe, rows: Ints, *, without: Sequence[str] = (), threads: int = 1
+    ) -> Fit:
+        """Fits a checked recipe on `rows`, reading no label but theirs. Call it in `run_all`."""
+        learner, settings = LEARNERS[recipe.model], settings_of(recipe, self.target.task)
+        training_rows = self.split.sizes["train"]
+        labels, present, centre, scale = self._standardised(rows, learner.for_trees)
+        layout = learn_layout(
+            self.encoder,
+            self.features,
+            rows,
+            _outcomes(labels, len(present)),
+            for_trees=learner.for_trees,
+            max_terms=learner.max_terms and min(learner.max_terms, _TERM_CELLS // training_rows),
+            without=without,
+        )
+        weights = None
+        if settings.pop("class_weight", None):
+            weights = (len(rows) / (len(present) * np.bincount(labels)))[labels]
+        aside = np.isin(rows, self._watched(recipe, settings, rows, training_rows))
+        lesson = Lesson(
+            layout,
+            self.features,
+            rows,
+            labels,
+            len(present),
+            scale,
+            weights,
+            aside,
+            settings,
+            recipe.seed,
+            threads,
+        )
+        if layout.width and labels.min() < labels.max():
+            learnt = learner.learn(lesson)
+        else:
+            learnt, layout = _constant(lesson), Layout.blank(self.encoder)
+        classes = len(self.target.classes)
+        return Fit(
+            Fitted(layout, learnt.model, learnt.link, present, classes, centre, scale), learnt
+        )
+
+    def predict(self, fitted: Fitted, rows: Ints) -> Predictions:
+        return Predictions(self.split.ids[rows], *fitted.predict(self.features, rows))
+
+    def predict_shuffled(
+        self, fitted: Fitted, rows: Ints, columns: Sequence[str], seed: int
+    ) -> Predictions:
+        """With the named columns shuffled together among `rows`, for permutation importance."""
+        in_dense, in_terms = self.encoder.owned_by(columns)
+        others = np.random.default_rng(seed).permutation(rows)
+        dense = np.where(in_dense, self.features.dense[others], self.features.dense[rows])
+        terms = Sparse.empty(len(rows))
+        if len(in_terms):
+            whole = as_scipy(self.features.terms, len(in_terms))
+            mixed = (whole[others] * in_terms + whole[rows] * ~in_terms).tocsr()
+            terms = from_scipy(mixed.sorted_indices())
+        answers = fitted.predict(Features(dense, terms), np.arange(len(rows)))
+        return Predictions(self.split.ids[rows], *answers)
+
+    def _standardised(
+        self, rows: Ints, for_trees: bool
+    ) -> tuple[Ints | Floats, Ints, float, float]:
+        labels = self.labels[rows]
+        if self.target.classes:
+            classes = labels.astype(np.int64)
+            present = np.flatnonzero(np.bincount(classes))
+            return np.searchsorted(present, classes), present, 0.0, 1.0
+        centre, scale = standard_scaling(labels)
+        if for_trees:
+            # A power of two loses no digit, so a leaf of one row gives back its exact label.
+            centre, scale = 0.0, float(2 ** np.round(np.log2(scale)))
+        return (labels - centre) / scale, np.empty(0, np.int64), centre, scale
+
+    def _watched(self, recipe: Recipe, settings: Settings, rows: Ints, training_rows: int) -> Ints:
+        """The rows that a booster stops early by. "auto" goes by the whole training part, and so
+        is the same at every size of a learning curve."""
+        wanted = recipe.model == "boosting" and settings["early_stopping"]
+        if not wanted or (wanted == "auto" and training_rows <= EARLY_STOPPING_ROWS):
+            return rows[:0]
+        return self.sampler.set_aside(rows, settings["validation_fraction"], (recipe.seed,))
+
+
+def _labelled(split: Split, labels: Floats, *parts: Part) -> Ints:
+    rows = split.positions(*parts)
+    return rows[~np.isnan(labels[rows])]
+
+
+def _outcomes(labels: Ints | Floats, classes: int) -> sparse.csr_array:
+    """One entry a row: a 1 in the column of its class, or its quantity less the mean."""
+    size = len(labels)
+    cells = (np.ones(size), labels) if classes else (labels - labels.mean(), np.zeros(size, int))
+    return sparse.csr_array((*cells, np.arange(size + 1)), (size, classes or 1))
+
+
+def _constant(lesson: Lesson) -> Learnt:
+    """With one label or no feature there is nothing to fit, and scikit-learn would refuse."""
+    if lesson.classes:
+        totals = np.bincount(lesson.labels, lesson.weights)
+        answer = totals / totals.sum()
+    else:
+        answer = lesson.labels.mean(keepdims=True)
+    return Learnt(
+        Network((np.zeros((0, len(answer))),), (answer,)),
+        "votes" if lesson.classes else "quantity",
+        lambda rows: np.tile(answer, (len(rows), 1)),
+    )
