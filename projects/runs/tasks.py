@@ -23,7 +23,9 @@ def train(run_id: int, work: Work) -> None:
     table = split.dataset.load()
     aim = check_goal(table, run.aim(goal))
     progress = between(work.progress, 0, 0.9)
-    trained = run_experiment(table, aim, split.load(), run.recipe, progress=progress)
+    trained = run_experiment(
+        table, aim, split.load(), run.recipe, findings=split.findings, progress=progress
+    )
     work.progress(0.9, "Diagnosing")
     evaluation = score(run, goal, table, trained.outputs)
     run.outputs_file = store.keep(trained.outputs.save, ".outputs")
