@@ -15,7 +15,7 @@ from diagnostics.findings.sentinel_value import sentinel_value
 from diagnostics.findings.shifts import dev_test_shift, train_dev_shift
 from diagnostics.findings.split_overlap import split_overlap
 from diagnostics.findings.time_order import time_order
-from diagnostics.predictions import Outputs
+from diagnostics.predictions import Baselines, Outputs
 from diagnostics.split import Split
 from diagnostics.table import Table
 from diagnostics.target import Target
@@ -45,10 +45,10 @@ def check_data(table: Table, target: Target, split: Split) -> tuple[Finding, ...
 
 
 def check_predictions(
-    table: Table, target: Target, split: Split, outputs: Outputs
+    table: Table, target: Target, split: Split, outputs: Outputs, baselines: Baselines | None = None
 ) -> tuple[Finding, ...]:
-    """What a run's dev predictions say about the labels."""
+    """What a run's dev predictions say about the labels. Of `table`, it reads the target."""
     if not target.classes:
         return ()
     evidence = gather(table, target, split)
-    return (*swapped_classes(evidence, outputs), *duplicate_classes(evidence, outputs))
+    return (*swapped_classes(evidence, outputs), *duplicate_classes(evidence, outputs, baselines))

@@ -37,7 +37,7 @@ def conflicting_labels(evidence: Evidence) -> Iterator[Finding]:
         message += f"Any model must get at least {len(rows) - best.sum():,} of them wrong. "
     copies = torn & (np.bincount(crossed(sets, units))[crossed(sets, units)] > 1)
     if not grouped and copies.sum() >= torn.sum() / 2:
-        message += "They look like copies of one example, so some of their labels are wrong."
+        message += "If they are copies of one example, as they seem, some labels are wrong."
         severity = "warning" if torn.mean() >= SERIOUS else "note"
     else:
         message += "Either some labels are wrong, or these columns do not settle the answer."

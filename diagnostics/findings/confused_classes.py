@@ -8,9 +8,8 @@ import pandas as pd
 
 from diagnostics.finding import Finding
 from diagnostics.findings.evidence import Evidence
-from diagnostics.predictions import Outputs
+from diagnostics.predictions import Baselines, Outputs, Predictions
 from diagnostics.splitting.cells import Floats, Ints
-from diagnostics.splitting.shift import compare
 from diagnostics.splitting.wording import counted, listed
 
 FEWEST = 5
@@ -29,7 +28,10 @@ class _Dev:
 
 
 def swapped_classes(evidence: Evidence, outputs: Outputs) -> Iterator[Finding]:
-    matrix, names = _dev(evidence, outputs).matrix, evidence.target.classes
+    matrix, names = (
+        _dev(evidence, outputs.classes, outputs.predictions).matrix,
+        evidence.target.classes,
+    )
     sizes, taken_for = matrix.sum(axis=1), matrix.argmax(axis=1)
     for first in np.flatnonzero(taken_for > np.arange(len(names))):
         # Each class is taken for the next, until the ring closes. It starts at its lowest.
@@ -54,8 +56,10 @@ def swapped_classes(evidence: Evidence, outputs: Outputs) -> Iterator[Finding]:
         yield Finding("swapped-classes", (evidence.target.column,), message, severity="fault")
 
 
-def duplicate_classes(evidence: Evidence, outputs: Outputs) -> Iterator[Finding]:
-    dev, names = _dev(evidence, outputs), evidence.target.classes
+def duplicate_classes(
+    evidence: Evidence, outputs: Outputs, baselines: Baselines | None
+) -> Iterator[Finding]:
+    dev, names = _dev(evidence, outputs.classes, outputs.predictions), evidence.target.classes
     sizes, right = dev.matrix.sum(axis=1), dev.matrix.diagonal()
     mixed, together = dev.matrix + dev.matrix.T, sizes[:, None] + sizes
     found = right[:, None] + right + mixed
@@ -71,8 +75,12 @@ def duplicate_classes(evidence: Evidence, outputs: Outputs) -> Iterator[Finding]
         & (claimed - found <= (1 - RECOGNISED) * np.minimum(claimed, others))
         & (mixed >= smaller / 2)
     )
-    for one, other in np.argwhere(np.triu(candidates, 1)):
-        if _told_apart(dev, one, other) or _inputs_differ(evidence, one, other):
+    pairs, models = np.argwhere(np.triu(candidates, 1)), [dev]
+    # A model that is too simple also merges classes, but then a baseline tells them apart.
+    if len(pairs) and baselines is not None:
+        models += [_dev(evidence, baselines.classes, it) for it in baselines.predictions.values()]
+    for one, other in pairs:
+        if any(_told_apart(model, one, other) for model in models):
             continue
         message = (
             f"Of the {counted(together[one, other])} of “{names[one]}” and “{names[other]}” in "
@@ -82,13 +90,11 @@ def duplicate_classes(evidence: Evidence, outputs: Outputs) -> Iterator[Finding]
         yield Finding("duplicate-classes", (evidence.target.column,), message)
 
 
-def _dev(evidence: Evidence, outputs: Outputs) -> _Dev:
+def _dev(evidence: Evidence, classes: tuple[str, ...], predictions: Predictions) -> _Dev:
     rows, count = evidence.split.positions("dev"), len(evidence.target.classes)
-    said = outputs.predictions.of(evidence.split.ids[rows])
+    said = predictions.of(evidence.split.ids[rows])
     # A class that the target no longer has goes to a spare column, which is then cut off.
-    position = pd.Index(evidence.target.classes).get_indexer(pd.Index(outputs.classes)) % (
-        count + 1
-    )
+    position = pd.Index(evidence.target.classes).get_indexer(pd.Index(classes)) % (count + 1)
     actual = evidence.labels[rows].astype(np.int64)
     predicted = position[said.values.astype(np.int64)]
     probabilities = np.zeros((len(rows), count + 1))
@@ -108,11 +114,3 @@ def _told_apart(dev: _Dev, one: int, other: int) -> bool:
     auc_above_half = (ranks[is_one].mean() - ranks[~is_one].mean()) / len(ranks)
     noise = np.sqrt((len(ranks) + 1) / (12 * is_one.sum() * (~is_one).sum()))
     return bool(abs(auc_above_half) > max(0.05, 3 * noise))
-
-
-def _inputs_differ(evidence: Evidence, one: int, other: int) -> bool:
-    """A model that is too simple also merges classes, but then their rows visibly differ."""
-    first, second = (np.flatnonzero(evidence.labels == label) for label in (one, other))
-    return bool(
-        compare(evidence.table, evidence.inputs, evidence.split.units, first, second).shifts
-    )

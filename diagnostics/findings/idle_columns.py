@@ -31,7 +31,7 @@ def identifier_column(evidence: Evidence) -> Iterator[Finding]:
     names = tuple(c.name for c in evidence.table.columns if c.type == "id" and c.name not in in_use)
     if names:
         message = (
-            f"Every model leaves out {quoted(names)}. An identifier tells which of the "
-            f"{counted(len(evidence.labels))} this is, which says nothing about a new one."
+            f"Every model leaves out {quoted(names)}. Identifiers tell these "
+            f"{counted(len(evidence.labels))} apart but say nothing about a new one."
         )
         yield Finding("identifier-column", names, message, severity="note")

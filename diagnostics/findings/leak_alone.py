@@ -48,6 +48,8 @@ def leak_alone(evidence: Evidence) -> Iterator[Finding]:
     if len(suspects) > MOST_SUSPECTS:
         return
     for name, left in suspects.items():
+        if outcome.is_class and _scatters_like_the_rest(evidence, outcome, name):
+            continue
         others = left_by_others(evidence, [name, *certain])
         exact = not outcome.is_class and left <= NEARLY_EXACT
         far_behind = others >= max(0.1, 4 * left) and len(evidence.inputs) - len(certain) > 2
@@ -131,3 +133,13 @@ def _is_suspect(outcome: Outcome, column: Column, values: Floats, left: float) -
     # A patient's weight, repeated on all their rows, tells who they are and nothing more.
     once = firsts(numbered(values))
     return Outcome(outcome.values[once], is_class=outcome.is_class).left_by(values[once]) < 0.25
+
+
+def _scatters_like_the_rest(evidence: Evidence, outcome: Outcome, name: str) -> bool:
+    """Coordinates of one cloud of points scatter alike within a class. A leak is a stranger."""
+    numbers = [column for column in evidence.inputs if column.type == "number"]
+    cells = pd.DataFrame({c.name: evidence.values(c, evidence.sample) for c in numbers})
+    if name not in cells:
+        return False
+    scatter = cells.groupby(outcome.values).std().median()
+    return bool((scatter.drop(name) / scatter[name]).between(2 / 3, 3 / 2).mean() > 0.5)

@@ -42,7 +42,7 @@ class Outcome:
 
     def shows_a_link(self, left: float, at_least: float) -> bool:
         """Whether `at_least` was explained, and more than sampling noise would."""
-        return bool(1 - left >= max(at_least, 3.5 / np.sqrt(max(self.weight, 1))))
+        return bool(1 - left >= max(at_least, 4 / np.sqrt(max(self.weight, 1))))
 
     def _steps(self, order: Ints) -> Floats:
         steps = np.diff(self.values[order])

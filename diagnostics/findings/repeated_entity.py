@@ -91,7 +91,7 @@ def _examine(evidence: Evidence, column: Column) -> _Entity | None:
         return None
     outcome = evidence.outcome(rows)
     explained = 1 - outcome.left_within(sets)
-    noise = 3.5 / np.sqrt(max(outcome.weight * pairs / len(rows), 1))
+    noise = 4 / np.sqrt(max(outcome.weight * pairs / len(rows), 1))
     tells_label = explained >= max(0.05 if named else 0.25, noise)
     if named:
         is_entity = tells_label or _traits(evidence, column, rows, sets) >= 2

@@ -65,12 +65,12 @@ def follow_column(deal: Deal, given: dict[Part, Mask], plan: SplitPlan) -> list[
         )
     else:
         quotas = quotas_for(plan, rows)
+        deal.join(deal.labelled)
         deal.draw("dev", quotas.dev - deal.rows_in("dev").sum(), deal.labelled)
         deal.draw("test", quotas.test - deal.rows_in("test").sum(), deal.labelled)
         notes.append("No labelled rows were marked as dev or test, so both were taken from train.")
     deal.place(test, "test")
-    for part in ("test", "dev", "train_dev"):
-        deal.place(blank & deal.with_units(deal.rows_in(part)), part)
+    deal.join(blank)
     return notes
 
 
@@ -78,6 +78,7 @@ def _take_dev_from_test(deal: Deal, test: Mask, plan: SplitPlan, rows: int) -> N
     if plan.test == 0:
         deal.place(test, "dev")
         return
+    deal.join(test, ("test", "dev"))
     marked = int(test.sum())
     wanted = marked / 2 if plan.test is None else marked - plan.test * rows
     if plan.dev is not None:

@@ -64,17 +64,22 @@ def _chance(table: Table, inputs: Sequence[Column], distinct: Ints) -> Floats:
     chance = np.ones(count)
     if len(inputs) == 1 and inputs[0].type != "text":
         return chance
-    prefix, peers = np.zeros(count, np.int64), np.full(count, count)
+    # Columns depend on each other (one-hot ones entirely), so each cell is also judged among the
+    # rows that agree on the columns just before it, looking back a short way and a long way.
+    everyone = np.zeros(count, np.int64)
+    contexts = [everyone]
     for column in sorted(inputs, key=lambda column: (column.type != "text", column.distinct)):
         values = numbered(table.frame[column.name].iloc[distinct])
         others = np.bincount(values)[values] - 1
         few = column.distinct <= FEW_LEVELS and column.type != "text"
-        overall = (others + (1 if few else np.mean(others > 0))) / count
-        # Columns depend on each other (one-hot ones entirely), so also ask the rows equal so far.
-        prefix = crossed(prefix, values)
-        matching = np.bincount(prefix)[prefix]
-        chance *= np.maximum(overall, (matching - 1) / peers)
-        peers = matching
+        likeliest = (others + (1 if few else np.mean(others > 0))) / count
+        for at, context in enumerate(contexts):
+            contexts[at] = narrower = crossed(context, values)
+            matching, peers = np.bincount(narrower)[narrower], np.bincount(context)[context]
+            likeliest = np.maximum(likeliest, (matching - 1) / peers)
+        chance *= likeliest
+        if contexts[-1].max() ** 2 > count:
+            contexts = [*contexts[-2:], everyone]
         if chance.sum() * count < 1e-3:
             break
     return chance
@@ -86,9 +91,13 @@ def _beyond_chance(sizes: Ints, twins: Floats) -> Mask:
     band = numbered(np.floor(np.log10(twins)))
     # A Poisson count, given that the row was seen at all.
     expected = np.bincount(band, 1 - twins / np.expm1(twins))
+    # The chances are rough, so where coincidence abounds a little of it turns up in every band.
+    expected = expected.clip(0) + expected.sum().clip(0) / 200
     seen = np.bincount(band, sizes > 1)
-    too_many: Mask = seen > 2 * expected + 4 * np.sqrt(expected.clip(0))
-    return (sizes > 1) & too_many[band]
+    too_many: Mask = seen > 2 * expected + 4 * np.sqrt(expected)
+    # In a table known to hold copies, an unlikely repeat is taken for one without further proof.
+    copied: Mask = (sizes > 1) & (too_many[band] | (too_many.any() & (twins < 0.1)))
+    return copied
 
 
 def _common(sets: Ints, sizes: Ints, classes: Ints) -> Mask:

@@ -8,6 +8,8 @@ from diagnostics.target import Target
 
 UNPLACED = -1
 QUANTILES = 10
+# The most guarded first.
+LABELLED: tuple[Part, ...] = ("test", "dev", "train_dev", "train")
 
 
 class Deal:
@@ -37,6 +39,11 @@ class Deal:
     def place(self, rows: Mask, part: Part) -> None:
         self.parts[rows & self.free] = PARTS.index(part)
 
+    def join(self, rows: Mask, parts: tuple[Part, ...] = LABELLED) -> None:
+        """Place those of `rows` whose unit is already in one of `parts`."""
+        for part in parts:
+            self.place(rows & self.with_units(self.rows_in(part)), part)
+
     def draw(self, part: Part, wanted: float, pool: Mask, *, spare_classes: bool = True) -> None:
         """Place about `wanted` of the free rows in `pool`, but no class's last hope of training."""
         sizes = self._rows_by_unit(pool & self.free)
@@ -51,7 +58,8 @@ class Deal:
         # A unit that would fill the part alone is left for training, unless all are that large.
         queue = queue[sizes[queue] <= max(wanted, np.median(sizes[queue]))]
         taken = np.zeros(self._count, bool)
-        taken[queue[: np.abs(sizes[queue].cumsum() - wanted).argmin() + 1]] = True
+        nearest = np.abs(np.append(0, sizes[queue].cumsum()) - wanted).argmin()
+        taken[queue[: nearest if self.rows_in(part).any() else max(nearest, 1)]] = True
         self.place(taken[self.units] & pool, part)
 
     def _rows_by_unit(self, rows: Mask) -> Ints:

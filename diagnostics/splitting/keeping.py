@@ -5,7 +5,7 @@ import numpy as np
 from diagnostics.errors import Refused
 from diagnostics.split import Split, SplitPlan
 from diagnostics.splitting.cells import Ints, Mask
-from diagnostics.splitting.dealing import Deal
+from diagnostics.splitting.dealing import LABELLED, Deal
 from diagnostics.splitting.wording import counted
 
 
@@ -30,13 +30,11 @@ def keep_sealed(deal: Deal, sealed: Mask, plan: SplitPlan) -> list[str]:
     return [f"Rows sealed by an earlier split stay in test ({held.sum() - joined:,}){others}."]
 
 
-def keep_earlier(deal: Deal, ids: Ints, earlier: Split) -> list[str]:
-    parts = ("test", "dev", "train_dev", "train")
-    for part in parts:
+def keep_earlier(deal: Deal, ids: Ints, earlier: Split, plan: SplitPlan) -> list[str]:
+    for part in LABELLED:
         deal.place(np.isin(ids, earlier.ids_in(part)), part)
     new = int(deal.free.sum())
     # Under a split column, a new row goes where the column says.
-    if earlier.plan.split_column is None:
-        for part in parts:
-            deal.place(deal.with_units(deal.rows_in(part)), part)
+    if plan.split_column is None:
+        deal.join(deal.labelled)
     return [f"Existing rows keep their part, with {counted(new, 'new row')} added."] if new else []

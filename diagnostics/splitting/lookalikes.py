@@ -1,4 +1,6 @@
-"""Images that show the same picture, though resized, compressed again or a little brighter."""
+"""Images that show the same picture, though resized, recompressed, turned or mirrored."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,14 +11,18 @@ from diagnostics.splitting.cells import Ints, firsts, numbered
 from diagnostics.splitting.linking import linked
 
 SIDE = 16
-SAME_EDGES = 0.97
+MOST_DISTANCE = 0.04
 SAME_TINT = 8
-# More different files than this that all look alike are a style of picture, not one picture.
+# Handwritten ones all look alike. So versions must be much nearer to each other than to the
+# first picture beyond this many, which is taken to be a stranger.
 MOST_VERSIONS = 12
+STANDS_OUT = 0.08
 BLOCK = 512
 
+Pictures = NDArray[np.float32]
 
-def thumbnails(images: "pd.Series[bytes]") -> NDArray[np.float32]:
+
+def thumbnails(images: "pd.Series[bytes]") -> Pictures:
     """Shaped (images, SIDE, SIDE, 3). A missing image is black."""
     small = np.zeros((len(images), SIDE, SIDE, 3), np.float32)
     for at, image in enumerate(images):
@@ -30,19 +36,36 @@ def lookalikes(images: "pd.Series[bytes]") -> Ints:
     files = numbered(images)
     small = thumbnails(images.iloc[firsts(files)])
     grey = small.mean(axis=3)
+    tints = small.mean(axis=(1, 2)) - grey.mean(axis=(1, 2))[:, None]
+    # Both ways, because noise can tip a nearly symmetric picture into another upright position.
+    one, other = np.hstack([*_alike(grey), *_alike(_upright(grey))])
+    same_tint = np.abs(tints[one] - tints[other]).max(axis=1) <= SAME_TINT
+    pictures = linked(len(grey), one[same_tint], other[same_tint])
+    return numbered(np.where(images.isna(), -1 - np.arange(len(files)), pictures[files]))
+
+
+def _upright(grey: Pictures) -> Pictures:
+    """Each picture mirrored and turned until its brightness leans the same way."""
+    ramp = np.linspace(-1, 1, SIDE)
+    down, across = (grey.mean(axis=axis) @ ramp for axis in (2, 1))
+    grey = np.where((down < 0)[:, None, None], grey[:, ::-1], grey)
+    grey = np.where((across < 0)[:, None, None], grey[:, :, ::-1], grey)
+    return np.where((np.abs(down) < np.abs(across))[:, None, None], grey.swapaxes(1, 2), grey)
+
+
+def _alike(grey: Pictures) -> Iterator[Ints]:
+    """Pairs of pictures, as arrays of two rows."""
     # Edges, because photographs on one backdrop have much the same brightness everywhere.
     edges = np.hstack([np.diff(grey, axis=axis).reshape(len(grey), -1) for axis in (1, 2)])
     edges /= np.linalg.norm(edges, axis=1, keepdims=True).clip(1e-6)
-    tints = small.mean(axis=(1, 2)) - grey.mean(axis=(1, 2))[:, None]
-    pairs = []
     for start in range(0, len(edges), BLOCK):
-        alike = edges[start : start + BLOCK] @ edges.T >= SAME_EDGES
-        alike[alike.sum(axis=1) > MOST_VERSIONS] = False
-        one, other = np.nonzero(alike)
-        same_tint = np.abs(tints[start + one] - tints[other]).max(axis=1) <= SAME_TINT
-        pairs.append(np.stack([start + one, other])[:, same_tint])
-    one, other = np.hstack(pairs)
-    pictures = linked(len(edges), one, other)
-    style = np.bincount(pictures)[pictures] > MOST_VERSIONS
-    pictures = np.where(style, len(edges) + np.arange(len(edges)), pictures)
-    return numbered(np.where(images.isna(), -1 - np.arange(len(files)), pictures[files]))
+        later = edges[start : start + BLOCK] @ edges[start:].T
+        np.fill_diagonal(later, 0)
+        matched = start + np.flatnonzero(later.max(axis=1) >= 1 - MOST_DISTANCE)
+        distances = 1 - edges[matched] @ edges.T
+        allowed = np.full(len(matched), MOST_DISTANCE)
+        if len(edges) > MOST_VERSIONS:
+            strangers = np.partition(distances, MOST_VERSIONS, axis=1)[:, MOST_VERSIONS]
+            allowed = np.minimum(allowed, strangers * STANDS_OUT)
+        one, other = np.nonzero(distances < allowed[:, None] - 1e-5)
+        yield np.stack([matched[one], other])

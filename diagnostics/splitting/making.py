@@ -1,7 +1,8 @@
 """The order in which a split is decided: seal, history, plan, then train-dev."""
 
+from collections.abc import Iterable
+
 import numpy as np
-from numpy.typing import ArrayLike
 
 from diagnostics.errors import Refused
 from diagnostics.split import Split, SplitPlan
@@ -28,7 +29,7 @@ def make_split(
     plan: SplitPlan,
     *,
     earlier: Split | None = None,
-    sealed: ArrayLike | None = None,
+    sealed: Iterable[int] | None = None,
 ) -> Split:
     """`earlier` is this plan's split of an earlier version; `sealed` are ids that stay in test."""
     check_plan(table, target, plan)
@@ -48,10 +49,10 @@ def make_split(
         )
     deal = Deal(units, labels, target, plan.seed)
     if sealed is not None:
-        notes += keep_sealed(deal, np.isin(ids, sealed), plan)
+        notes += keep_sealed(deal, np.isin(ids, np.fromiter(sealed, np.int64)), plan)
     under_seal = deal.rows_in("test")
     if earlier is not None:
-        notes += keep_earlier(deal, ids, earlier)
+        notes += keep_earlier(deal, ids, earlier, plan)
     growing = bool(deal.rows_in("train").any())
 
     notes += _hold_out(deal, table, plan, growing)
@@ -91,23 +92,11 @@ def _hold_out(deal: Deal, table: Table, plan: SplitPlan, growing: bool) -> list[
 
 
 def _draw_dev_and_test(deal: Deal, pool: Mask, quotas: Quotas, growing: bool) -> None:
-    if growing:
-        # New rows are shared out like the old, so that every part sees what is new about them.
-        new = (pool & deal.free).sum() / pool.sum()
-        dev, test = quotas.dev * new, quotas.test * new
-        if not deal.rows_in("dev").any():
-            dev = quotas.dev
-    else:
-        dev, test = quotas.dev, quotas.test - (pool & deal.rows_in("test")).sum()
-        # Units come whole, so the last split fell a little short. That must not grow the seal.
-        if test < quotas.test / 2 and not np.isclose(test, quotas.test) and _has_groups(deal):
-            test = 0
-    deal.draw("dev", dev, pool)
-    deal.draw("test", test, pool)
-
-
-def _has_groups(deal: Deal) -> bool:
-    return bool(deal.units.max() + 1 < len(deal.units) / 2)
+    # New rows are shared out like the old, so that every part sees what is new about them.
+    new = (pool & deal.free).sum() / pool.sum() if growing else 0
+    deal.draw("dev", max(quotas.dev - deal.rows_in("dev").sum(), int(quotas.dev * new)), pool)
+    sealed = (pool & deal.rows_in("test")).sum()
+    deal.draw("test", max(quotas.test - sealed, int(quotas.test * new)), pool)
 
 
 def _carve_train_dev(deal: Deal, table: Table, target: Target, plan: SplitPlan) -> list[str]:
