@@ -1,0 +1,188 @@
+"""What to try next, best first. Advice that can be run changes one thing."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from diagnostics.curves import more_data_helps
+from diagnostics.dials import Turn, turns
+from diagnostics.finding import Finding, leaking_columns
+from diagnostics.knobs import MODELS, settings_of, spell
+from diagnostics.metrics.rows import Rows
+from diagnostics.recipe import Param, Recipe
+from diagnostics.report import Advice, AdvisedRun, Curve
+from diagnostics.target import Task
+from diagnostics.verdict import MATTERS
+from diagnostics.wording import Teller
+
+Fit = Literal["bias", "variance"]
+
+TURNS_SHOWN = 2
+EXPECTED: dict[Fit, str] = {
+    "bias": "will fit the training rows better, so training error falls and dev error follows.",
+    "variance": "will memorise less, so the gap from training to unseen rows narrows and dev "
+    "error falls.",
+}
+# From this ratio of the largest class to the smallest, training as good as ignores the smallest.
+LOPSIDED = 3
+
+
+@dataclass(frozen=True)
+class Adviser:
+    teller: Teller
+    recipe: Recipe
+    task: Task
+    train: Rows
+    curve: Curve | None
+
+    def advise(self, findings: tuple[Finding, ...]) -> tuple[Advice, ...]:
+        judgement, advice = self.teller.judgement, []
+        if leaks := leaking_columns(findings):
+            names = ", ".join(f"“{name}”" for name in leaks)
+            advice.append(Advice(f"Leave out {names} and train again: the answer leaks in there."))
+        for fault in judgement.faults:
+            advice += _MISMATCH if fault == "mismatch" else self._treat(fault)
+        if judgement.verdict == "unclear":
+            advice += self._settle()
+        if judgement.verdict == "healthy":
+            advice.append(Advice("Stop tuning. When the goal's limits are met, look at test once."))
+        if judgement.verdict != "mismatch":
+            advice.append(Advice("Tally about 100 dev errors, to see which kind is worth fixing."))
+        return tuple(advice)
+
+    def _treat(self, fault: Fit) -> list[Advice]:
+        found = turns(self.recipe, self.task, fault, max(len(self.train), 2))
+        blamed = [self._turning(it, fault) for it in found if it.is_to_blame]
+        others = [self._turning(it, fault) for it in found if not it.is_to_blame]
+        weights, family = self._class_weights(fault), self._other_family(fault)
+        # No setting bends a straight line, so there a new family comes before a finer setting.
+        rigid = fault == "bias" and self.recipe.model in ("linear", "naive_bayes")
+        if rigid and not self._defaults_do_better():
+            trials = [*weights, *family, *(blamed + others)[:1]]
+        elif blamed:
+            trials = [blamed[0], *weights, *(blamed + others)[1:TURNS_SHOWN], *family]
+        else:
+            trials = [*weights, *others[:TURNS_SHOWN], *family]
+        return [*trials, *self._threshold(), self._about_data(fault)]
+
+    def _turning(self, turn: Turn, fault: Fit) -> Advice:
+        change = f"{turn.knob.name} from {spell(turn.old)} to {spell(turn.new)}"
+        text = f"Change {change}. {turn.knob.help}"
+        return self._trial(text, turn.knob.name, turn.new, fault)
+
+    def _trial(self, text: str, knob: str, value: Param, fault: Fit) -> Advice:
+        return Advice(
+            text,
+            AdvisedRun(self.recipe.model, {**self.recipe.params, knob: value}),
+            label=f"Try {knob} = {spell(value)}",
+            hypothesis=f"With {knob} = {spell(value)} the model {EXPECTED[fault]}",
+            gap=fault,
+        )
+
+    def _class_weights(self, fault: Fit) -> list[Advice]:
+        settings, metric = settings_of(self.recipe, self.task), self.teller.metric
+        if fault != "bias" or "class_weight" not in settings or not self._is_lopsided():
+            return []
+        if settings["class_weight"] is None:
+            if metric.name in ("balanced_accuracy", "recall") and not self.recipe.tune_threshold:
+                text = "Balance the class weights: your metric cares most for the rare rows."
+                return [self._trial(text, "class_weight", "balanced", fault)]
+        elif metric.name not in ("balanced_accuracy", "recall", "roc_auc", "cost"):
+            text = "Turn class weights off: they raise false alarms, which your metric counts."
+            return [self._trial(text, "class_weight", None, fault)]
+        return []
+
+    def _threshold(self) -> list[Advice]:
+        metric = self.teller.metric
+        gains = metric.name in ("f1", "fbeta", "jaccard", "cost", "balanced_accuracy")
+        uneven = self._is_lopsided() or bool(metric.costs)
+        if self.task != "binary" or self.recipe.tune_threshold or not (gains and uneven):
+            return []
+        return [Advice("Tune the decision threshold: 50% is seldom best for this metric.")]
+
+    def _is_lopsided(self) -> bool:
+        if self.task == "regression" or not len(self.train):
+            return False
+        counts = np.unique(self.train.actual, return_counts=True)[1]
+        return bool(counts.max() >= LOPSIDED * counts.min())
+
+    def _other_family(self, fault: Fit) -> list[Advice]:
+        model = "boosting" if fault == "bias" else "forest"
+        best = self.teller.ladder.best_baseline
+        if best and best.model == "linear" and self._defaults_do_better() and fault == "variance":
+            model = "linear"
+        if model == self.recipe.model or (fault == "variance" and self.recipe.model == "linear"):
+            return []
+        title, about = MODELS[model].title.lower(), MODELS[model].about
+        return [
+            Advice(
+                f"Switch to {title}. {about}",
+                AdvisedRun(model, {}),
+                label=f"Try {title}",
+                hypothesis=f"As {title}, the model {EXPECTED[fault]}",
+                gap=fault,
+            )
+        ]
+
+    def _defaults_do_better(self) -> bool:
+        """Whether the linear baseline shows that this run's trouble is not a straight line's."""
+        ladder = self.teller.ladder
+        linear = next((it for it in ladder.baselines if it.model == "linear"), None)
+        if linear is None or ladder.held_out is None:
+            return bool(self.recipe.params)
+        return (ladder.held_out.draws - linear.draws).estimate(0.2).above_zero
+
+    def _about_data(self, fault: Fit) -> Advice:
+        if fault == "bias":
+            return Advice(
+                "Give the model better inputs: add a column that a person would want to see. "
+                "More rows will not cure underfitting.",
+                gap=fault,
+            )
+        if self.curve is None:
+            text = (
+                "Get more training rows. A learning curve will say first how much they would buy."
+            )
+        elif more_data_helps(self.curve):
+            text = "Get more training rows: the learning curve is still falling."
+        else:
+            text = "Do not count on more rows: the learning curve says they would buy little."
+        return Advice(text, gap=fault)
+
+    def _settle(self) -> list[Advice]:
+        ladder, judgement = self.teller.ladder, self.teller.judgement
+        if ladder.dev is None:
+            return [Advice("Choose a metric that is defined here, or a dev set with every class.")]
+        if ladder.train is None or ladder.held_out is None:
+            return [Advice("Add predictions for training rows, and for train-dev if there is one.")]
+        if judgement.has_stated_floor:
+            settle = Advice(
+                "Label more rows for dev: four times as many would halve the uncertainty."
+            )
+        else:
+            settle = Advice(
+                "Add a human level to the goal: how often people get this task wrong. Without "
+                "one, nothing says how much of the error can be won back."
+            )
+        # The evidence falls short of a verdict, but a trial is cheap and it leans one way.
+        own, unseen = ladder.train.error.value, ladder.held_out.error.value
+        floor = judgement.floor.draws.value if judgement.floor else unseen
+        lean: Fit = (
+            "bias" if own - floor > unseen - own or own > (1 - MATTERS) * unseen else "variance"
+        )
+        trials = [it for it in self._treat(lean) if it.run][:1]
+        return [*trials, settle] if unseen > floor else [settle, *trials]
+
+
+_MISMATCH = [
+    Advice(
+        "Look at dev errors beside train-dev errors, and name what differs between the sources.",
+        gap="mismatch",
+    ),
+    Advice(
+        "Collect or synthesise training rows that are like dev's. More of what you already have "
+        "will not close this gap, and nor will a different model.",
+        gap="mismatch",
+    ),
+]

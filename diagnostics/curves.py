@@ -1,0 +1,101 @@
+"""A run's learning curve: its points, its shape in words, and what more data would buy."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+from statistics import fmean
+
+from diagnostics.estimate import Estimate
+from diagnostics.forecasting import FEWEST_POINTS, FURTHEST, forecast, rows_needed
+from diagnostics.goal import Metric
+from diagnostics.metrics.digits import format_error
+from diagnostics.predictions import Outputs
+from diagnostics.report import Curve, CurveForecast, CurvePoint
+from diagnostics.scoring import Scorer
+from diagnostics.verdict import MATTERS, Judgement
+
+TIMES = (2, 4, 10)
+# The width of an 80% band over that of a 95% interval.
+BAND_TO_INTERVAL = 0.654
+
+
+def learning_curve(
+    scorer: Scorer, outputs: Outputs, judgement: Judgement, dev_error: Estimate | None
+) -> Curve | None:
+    train, dev, points = scorer.on("train"), scorer.on("dev"), []
+    for size, fits in groupby(sorted(outputs.curve, key=lambda it: it.size), lambda it: it.size):
+        pairs = [
+            (train.error(fit.seen, outputs.classes), dev.error(fit.held_out, outputs.classes))
+            for fit in fits
+        ]
+        # A small subset may lack a class, which leaves some metrics undefined there.
+        if defined := [pair for pair in pairs if None not in pair]:
+            own, new = zip(*defined, strict=True)
+            bands = (min(own), max(own), min(new), max(new))
+            points.append(CurvePoint(size, fmean(own), fmean(new), *bands))
+    if not points:
+        return None
+    stated = judgement.floor if judgement.has_stated_floor else None
+    reference = stated.draws.value if stated else None
+    noise = (dev_error.high - dev_error.low) / 2 * BAND_TO_INTERVAL if dev_error else 0.0
+    return read_curve(scorer.metric, points, reference, noise, "mismatch" in judgement.faults)
+
+
+def read_curve(
+    metric: Metric,
+    points: Sequence[CurvePoint],
+    reference: float | None,
+    noise: float = 0.0,
+    mismatch: bool = False,
+) -> Curve:
+    """`noise` is the margin that all points share, from being measured on one dev set."""
+    if len(points) < FEWEST_POINTS:
+        return Curve(tuple(points), (), "There are too few sizes to read a shape or to forecast.")
+    sizes, errors, last = [it.size for it in points], [it.dev for it in points], points[-1]
+    # More rows only get harder to fit, and no model passes Bayes error: dev stays above both.
+    floor = min(max(last.train, reference or 0), last.dev)
+    ceiling = 1.0 if metric.kind.is_score and metric.name != "r2" else math.inf
+    ahead = []
+    for times in TIMES:
+        value, _, high = forecast(sizes, errors, times * last.size)
+        reach, value = math.hypot(high - value, noise), max(value, floor)
+        band = max(value - reach, floor - noise, 0), min(value + reach, ceiling)
+        ahead.append(CurveForecast(times * last.size, value, *band))
+    # The reference itself is only ever approached, so the aim is a gap too small to matter.
+    aim = last.dev * (1 - MATTERS) if reference is None else reference / (1 - MATTERS)
+    needed = rows_needed(sizes, errors, aim) if aim > floor or aim >= last.dev else None
+    reading = f"{_shape(metric, last, ahead[1], mismatch)} {_outlook(metric, last, aim, needed)}"
+    return Curve(tuple(points), tuple(ahead), reading, aim, needed)
+
+
+def more_data_helps(curve: Curve) -> bool:
+    """Whether four times the rows is expected to win back an amount that matters."""
+    return bool(curve.forecast) and _falls(curve.points[-1], curve.forecast[1])
+
+
+def _falls(last: CurvePoint, ahead: CurveForecast) -> bool:
+    return last.dev - ahead.dev >= MATTERS * last.dev > 0
+
+
+def _shape(metric: Metric, last: CurvePoint, ahead: CurveForecast, mismatch: bool) -> str:
+    train, dev, then = (format_error(metric.name, it) for it in (last.train, last.dev, ahead.dev))
+    if last.dev - last.train <= MATTERS * last.dev:
+        return (
+            f"The curves have met (train {train}, dev {dev}), so more rows will not help this "
+            "model. Only one that fits its training rows better can gain."
+        )
+    gap = f"A gap remains between train ({train}) and dev ({dev})"
+    outlook = f"four times the rows should give about {then}"
+    if _falls(last, ahead):
+        return f"{gap}, and dev error is still falling: {outlook}."
+    flat = f"{gap}, but dev error is falling slowly if at all: {outlook}."
+    return f"{flat} Rows like dev's would help more than more of the same." if mismatch else flat
+
+
+def _outlook(metric: Metric, last: CurvePoint, aim: float, needed: int | None) -> str:
+    shown = format_error(metric.name, aim)
+    if last.dev <= aim:
+        return "There is little left to win."
+    if needed is None:
+        return f"It will not reach {shown} by data alone, even with {FURTHEST} times the rows."
+    return f"Reaching {shown} would take about {needed:,} training rows."

@@ -1,0 +1,119 @@
+"""The whole diagnosis in one call. It takes the same steps as the site, through the same code."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral, Real
+from pathlib import Path
+from typing import get_args
+
+import pandas as pd
+
+from diagnostics.errors import Refused
+from diagnostics.evaluation import evaluate
+from diagnostics.experiment import run_experiment, study_split
+from diagnostics.goal import Metric, propose_goal
+from diagnostics.knobs import check_recipe
+from diagnostics.progress import Progress, between, silent
+from diagnostics.reading import Reading, ReadOptions, read_file, read_frame
+from diagnostics.recipe import Param, Recipe
+from diagnostics.report import Report
+from diagnostics.split import SplitPlan
+from diagnostics.splitting import make_split
+from diagnostics.target import Task
+
+
+def diagnose(
+    data: pd.DataFrame | str | os.PathLike[str],
+    target: str = "label",
+    model: str = "boosting",
+    params: Mapping[str, Param] | None = None,
+    *,
+    task: Task | None = None,
+    metric: str | Metric | None = None,
+    reference: float | None = None,
+    drop: str | Iterable[str] = (),
+    split_column: str | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    source: tuple[str, str] | None = None,
+    curve: bool = False,
+    features: str | None = None,
+    seed: int = 0,
+    tune_threshold: bool = False,
+    read_options: ReadOptions | None = None,
+    progress: Progress = silent,
+) -> Report:
+    """Reads, splits, trains and says what holds the model back. docs/python.md has the options.
+
+    Raises `Refused`, whose `field` names the option at fault.
+    """
+    _require("task", task, task in (None, *get_args(Task)), "binary, multiclass or regression")
+    _require("model", model, isinstance(model, str), "the name of a model")
+    _require("params", params, isinstance(params, Mapping | None), "a dict of names and values")
+    _require("metric", metric, isinstance(metric, str | Metric | None), "the name of a metric")
+    _require("reference", reference, isinstance(reference, Real | None), "a number")
+    _require("seed", seed, isinstance(seed, Integral), "a whole number")
+    _require("curve", curve, curve in (True, False), "True or False")
+    _require("drop", drop, isinstance(drop, Iterable | None), "a list of columns")
+    _require("features", features, features in (None, "pixels", "tfidf"), "pixels or tfidf")
+    is_pair = isinstance(source, Sequence) and not isinstance(source, str) and len(source) == 2
+    _require("source", source, source is None or is_pair, "a column and one of its values")
+
+    reading = _read(data, read_options or ReadOptions(), between(progress, 0, 0.1))
+    table = reading.table
+
+    def column(name: object, option: str) -> str:
+        # A DataFrame's columns may be called 0, 1, 2; a table's names are always text.
+        _require(option, name, isinstance(name, str | Integral), "the name of one column")
+        return table.column(str(name), field=option).name
+
+    level = None if reference is None else float(reference)
+    goal = propose_goal(table, column(target, "target"), task=task, metric=metric, reference=level)
+    dropped = [drop] if isinstance(drop, str) else [] if drop is None else drop
+    recipe = Recipe(
+        model,
+        dict(params or {}),
+        drop=tuple(column(name, "drop") for name in dropped),
+        curve=bool(curve),
+        seed=int(seed),
+        tune_threshold=tune_threshold,
+    )
+    recipe = check_recipe(recipe, goal.target.task)
+    if split_column is None and time is None and source is None:
+        split_column = reading.part_column
+    plan = SplitPlan(
+        split_column=None if split_column is None else column(split_column, "split_column"),
+        group=None if group is None else column(group, "group"),
+        time=None if time is None else column(time, "time"),
+        source=None if source is None else (column(source[0], "source"), str(source[1])),
+        seed=int(seed),
+    )
+    progress(0.1, "Splitting the rows")
+    split = make_split(table, goal.target, plan)
+    ground = study_split(table, goal.target, split, progress=between(progress, 0.15, 0.4))
+    trained = run_experiment(
+        table, goal, split, recipe, findings=ground.findings, progress=between(progress, 0.4, 0.95)
+    )
+    progress(0.95, "Diagnosing")
+    report = evaluate(
+        table, goal, split, recipe, trained.outputs, ground.baselines, ground.findings
+    )
+    # The site shows these on the dataset's and the split's own pages. Here there is only one.
+    asked = (f"Check how the file was read. {question.text}" for question in reading.questions)
+    earlier = (*asked, *reading.notes, *split.notes)
+    return replace(report, notes=(*report.notes, *earlier))
+
+
+def _read(data: object, options: ReadOptions, progress: Progress) -> Reading:
+    if isinstance(data, pd.DataFrame):
+        return read_frame(data, options)
+    if not isinstance(data, str | os.PathLike):
+        kind = type(data).__name__
+        raise Refused(f"data must be a DataFrame or the path of a file, not {kind}.", field="data")
+    return read_file(Path(data).expanduser(), options, progress=progress)
+
+
+def _require(option: str, value: object, holds: bool, wanted: str) -> None:
+    if not holds:
+        raise Refused(f"{option} must be {wanted}, not {value!r:.60}.", field=option)

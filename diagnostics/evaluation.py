@@ -1,0 +1,133 @@
+"""From a run's stored predictions to its report. No model is fitted, and no test label is read."""
+
+from collections.abc import Iterable
+from typing import get_args
+
+import numpy as np
+
+from diagnostics import breakdowns, suspicions, yardsticks
+from diagnostics.advice import Adviser
+from diagnostics.climbing import climb, climb_out_of_fold, needs_folds
+from diagnostics.curves import learning_curve
+from diagnostics.estimate import PartError
+from diagnostics.finding import Finding, Severity
+from diagnostics.findings import check_predictions
+from diagnostics.gaps import Ladder
+from diagnostics.goal import Goal
+from diagnostics.predictions import Baselines, Outputs
+from diagnostics.recipe import Recipe
+from diagnostics.report import Report
+from diagnostics.scoring import UNSEALED, Scorer
+from diagnostics.split import Part, Split
+from diagnostics.table import Table
+from diagnostics.verdict import judge
+from diagnostics.wording import Teller
+
+
+def evaluate(
+    table: Table,
+    goal: Goal,
+    split: Split,
+    recipe: Recipe,
+    outputs: Outputs,
+    baselines: Baselines,
+    findings: Iterable[Finding],
+) -> Report:
+    """`table` needs only the goal's columns, and the split's source column if it has one."""
+    scorer, metric = Scorer.of(table, goal, split), goal.metric
+    baselines = getattr(outputs, "baselines", None) or baselines
+    guesses = yardsticks.guessers(scorer, "dev")
+    guessing = min((rival.measured.error.value for rival in guesses), default=0.0)
+    ladder = climb(scorer, goal, outputs, baselines, guessing)
+    small = needs_folds(scorer, split)
+    pooled = None
+    if small and outputs.folds:
+        pooled = climb_out_of_fold(ladder, scorer, outputs, baselines)
+    weighed = pooled or ladder
+    judgement = judge(weighed)
+    teller = Teller(metric, weighed, judgement)
+
+    found = [
+        *suspicions.still_relevant(findings, metric, recipe.drop, goal.target.column),
+        *check_predictions(table, goal.target, split, outputs),
+        *suspicions.cannot_fit_a_few_rows(scorer, outputs),
+        *suspicions.no_better_than_guessing(
+            metric, weighed.dev, yardsticks.guessers(scorer, "train", "dev") if pooled else guesses
+        ),
+    ]
+    ordered = tuple(sorted(found, key=lambda it: get_args(Severity).index(it.severity)))
+    notes = [*teller.notes(), *_scoring_notes(scorer, outputs)]
+    if small:
+        notes.append(_small_dev_note(pooled, outputs))
+    errors, dev = ladder.errors(judgement.floor), scorer.on("dev")
+    dev_rows = dev.rows(outputs.predictions, outputs.classes)
+    has_classes = bool(goal.target.classes)
+    curve = learning_curve(scorer, outputs, judgement, errors.dev)
+    adviser = Adviser(teller, recipe, goal.target.task, scorer.on("train").labelled, curve)
+    return Report(
+        task=goal.target.task,
+        metric=metric.name,
+        metric_title=metric.title,
+        summary=teller.summary(ordered),
+        verdict=judgement.verdict,
+        also=judgement.also,
+        errors=errors,
+        gaps=ladder.gaps(judgement.floor),
+        winnable=judgement.winnable,
+        floor=judgement.floor.floor if judgement.floor else None,
+        out_of_fold=pooled.errors(judgement.floor) if pooled else None,
+        stages=teller.stages(),
+        advice=adviser.advise(ordered),
+        findings=ordered,
+        notes=(*notes, *outputs.notes),
+        baselines=yardsticks.list_baselines(scorer, goal, baselines, guesses, ladder.dev),
+        limits=yardsticks.check_limits(table, goal, split, outputs),
+        confusion=breakdowns.confusion_of(dev_rows) if has_classes else None,
+        residuals=None if has_classes else breakdowns.residual_sample(dev, outputs),
+        classes=breakdowns.class_table(dev_rows) if has_classes else (),
+        sources=breakdowns.source_table(table, goal, split, scorer, outputs, errors),
+        curve=curve,
+        losses=tuple(loss for loss in outputs.losses if np.isfinite(loss)),
+    )
+
+
+def error_on(
+    table: Table, goal: Goal, split: Split, outputs: Outputs, part: Part
+) -> PartError | None:
+    """None when the part is empty or the metric is undefined on it. For "test", this is a look."""
+    measured = Scorer.of(table, goal, split, (part,)).measure(outputs.predictions, outputs.classes)
+    return measured.error if measured else None
+
+
+def _scoring_notes(scorer: Scorer, outputs: Outputs) -> list[str]:
+    notes, metric = [], scorer.metric
+    for part in UNSEALED:
+        rows, name = scorer.on(part).covered_by(outputs.predictions), part.replace("_", "-")
+        if not len(rows.ids):
+            continue
+        if reason := rows.why_undefined(outputs.predictions, outputs.classes):
+            notes.append(f"{metric.title} is undefined on {name}, because {reason}.")
+        elif len(rows.ids) > 1 and np.ptp(rows.labelled.units) == 0:
+            notes.append(
+                f"All of {name} is one group, so its interval says nothing about other groups."
+            )
+        elif part == "dev" and (left_out := rows.left_out(outputs.predictions, outputs.classes)):
+            notes.append(f"{metric.title} leaves out {left_out} on which it is undefined in dev.")
+    if outputs.early_stopping:
+        notes.append(
+            "Early stopping is on. It trades fit to the training rows for less overfitting, so "
+            "it moves bias and variance together."
+        )
+    return notes
+
+
+def _small_dev_note(pooled: Ladder | None, outputs: Outputs) -> str:
+    small = "Dev has too few rows, or too few of a class, to settle much alone"
+    if pooled and pooled.dev:
+        return (
+            f"{small}. The verdict was reached out of fold: on all {pooled.dev.error.n:,} train "
+            "and dev rows, each predicted by a fit that had not seen it."
+        )
+    if outputs.folds:
+        return f"{small}, but it could not be pooled with train, which proved easier or unscored."
+    return f"{small}. A run trained under this goal would be diagnosed out of fold."
