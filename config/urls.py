@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from projects.web import views as web
 
 api = [
+    path("", include("projects.courses.api")),
     path("", include("projects.teams.api")),
     path("", include("projects.jobs.api")),
     path("", include("projects.datasets.api")),
@@ -21,11 +22,13 @@ urlpatterns = [
     path("api/v1/", include(api)),
     path("accounts/", include("projects.accounts.sign_in")),
     path("", include("projects.accounts.urls")),
+    path("", include("projects.courses.urls")),
     path("", include("projects.teams.urls")),
     path("", include("projects.jobs.urls")),
     path("", include("projects.datasets.urls")),
     path("", include("projects.runs.urls")),
     path("", include("projects.tallies.urls")),
+    path("", include("projects.semester.urls")),
     path("", include("projects.overview.urls")),
     path("", include("serving.urls")),
 ]

@@ -18,11 +18,13 @@ MANUAL_DIR = _SHIPPED / "docs"
 INSTALLED_APPS = [
     "serving",
     "projects.overview",
+    "projects.semester",
     "projects.tallies",
     "projects.runs",
     "projects.datasets",
     "projects.jobs",
     "projects.teams",
+    "projects.courses",
     "projects.accounts",
     "projects.web",
     "allauth",

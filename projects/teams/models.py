@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from diagnostics import goal as science
 from projects.accounts.models import Invitation, User
+from projects.courses.models import Course, Staff
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -20,7 +21,13 @@ class Role(models.TextChoices):
 
 class ProjectQuerySet(models.QuerySet["Project"]):
     def visible_to(self, user: User) -> Self:
-        return self.filter(memberships__user=user)
+        """Subqueries, not joins, so that each project comes once and can be annotated."""
+        posts = Staff.objects.filter(user=user)
+        return self.filter(
+            models.Q(pk__in=Membership.objects.filter(user=user).values("project"))
+            | models.Q(course__in=posts.over_every_team().values("course"))
+            | models.Q(pk__in=posts.filter(teams__isnull=False).values("teams"))
+        )
 
 
 class InProject(models.QuerySet[Row]):
@@ -34,6 +41,8 @@ class InProject(models.QuerySet[Row]):
 class Project(models.Model):
     name = models.CharField(max_length=120)
     about = models.TextField(blank=True, max_length=2_000)
+    # In a course, a project is a team, and its name is the team's.
+    course = models.ForeignKey(Course, models.PROTECT, null=True, related_name="projects")
     test_looks_allowed = models.PositiveSmallIntegerField(default=1)
     created = models.DateTimeField(default=timezone.now)
 
@@ -129,3 +138,29 @@ class Goal(Numbered):
     @cached_property
     def value(self) -> science.Goal:
         return msgspec.convert(self.stored, science.Goal)
+
+
+class NextStepQuerySet(InProject["NextStep"]):
+    def listed(self) -> Self:
+        return self.select_related("owner")
+
+
+class NextStep(models.Model):
+    """Something that the team has decided to do, and who will do it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="next_steps")
+    text = models.CharField(max_length=300)
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    done = models.BooleanField(default=False)
+    # The page that it came from, by its title and its path on this site.
+    source = models.CharField(max_length=100, blank=True)
+    link = models.CharField(max_length=200, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    objects = NextStepQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["done", "id"]
+
+    def __str__(self) -> str:
+        return self.text

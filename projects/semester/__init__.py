@@ -1,0 +1,1 @@
+"""What a course does across the other apps: rosters, teams, shared tasks, next semester."""
