@@ -7,6 +7,7 @@ from diagnostics.split import SplitPlan
 from diagnostics.truth import describe_target
 from projects.accounts.models import User
 from projects.datasets.models import Dataset, Split
+from projects.datasets.sharing import require_no_open_task, require_own
 from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.teams.access import require
@@ -15,6 +16,7 @@ from projects.teams.models import Project
 
 def upload_dataset(project: Project, file: UploadedFile, *, by: User) -> Dataset:
     require(by, project, "edit")
+    require_no_open_task(project)
     name, stored = str(file.name), store.keep_upload(file)
     with transaction.atomic():
         dataset = project.datasets.create(number=Dataset.next_number(project), name=name, by=by)
@@ -32,6 +34,7 @@ def require_read(dataset: Dataset) -> None:
 def split_dataset(dataset: Dataset, plan: SplitPlan, *, by: User) -> Split:
     project = dataset.project
     require(by, project, "edit")
+    require_own(dataset)
     require_read(dataset)
     if project.goal is None:
         raise Refused("Set the goal first: a split depends on what is predicted.", field="goal")

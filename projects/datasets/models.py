@@ -13,7 +13,7 @@ from diagnostics.predictions import Baselines
 from diagnostics.table import Table
 from diagnostics.target import Target
 from projects.jobs.models import Worked
-from projects.teams.models import InProject, Numbered
+from projects.teams.models import Goal, InProject, Numbered
 
 
 class Dataset(Numbered, Worked):
@@ -30,6 +30,11 @@ class Dataset(Numbered, Worked):
     stored_columns = models.JSONField(default=list)
     notes = models.JSONField(default=list)
 
+    # Only for a task that a course shares: its test labels, which `table_file` does not hold.
+    answers_file = models.FileField(blank=True)
+    # The goal that the course fixed for that task, for as long as the task is open.
+    fixed_goal = models.ForeignKey(Goal, models.SET_NULL, null=True, related_name="+")
+
     objects = InProject["Dataset"].as_manager()
 
     def __str__(self) -> str:
@@ -41,6 +46,10 @@ class Dataset(Numbered, Worked):
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         return msgspec.convert(self.stored_columns, tuple[Column, ...])
+
+    @property
+    def shared(self) -> bool:
+        return bool(self.answers_file)
 
     def load(self, names: Sequence[str] | None = None) -> Table:
         """With sealed labels in it. To show rows to people, use `seal.visible_table`."""

@@ -8,6 +8,7 @@ from diagnostics.recipe import Recipe
 from diagnostics.table import no_such_column
 from projects.accounts.models import User
 from projects.datasets.models import Split
+from projects.datasets.sharing import require_task_look, rounded, table_for_scoring
 from projects.jobs.actions import enqueue
 from projects.runs.models import Evaluation, Run, TestLook
 from projects.teams.access import require
@@ -65,16 +66,17 @@ def reveal_test_score(run: Run, *, by: User) -> TestLook:
     if "test" not in run.split.sizes:
         raise Refused("This split has no test part.")
     aim = run.aim(goal)
-    table = run.split.dataset.load(aim.columns)
+    table = table_for_scoring(run.split.dataset, aim.columns)
     error = error_on(table, aim, run.split.load(), run.load_outputs(), "test")
     with transaction.atomic():
         # Locked so that two teammates cannot both spend the last look.
         run.project.lock()
         if spent := TestLook.objects.filter(run=run).first():
             return spent
+        require_task_look(run.split.dataset, goal)
         if not looks_left(run.project):
             raise Refused("Your team has used its look at the test set.")
         if error is None:
             raise Refused(f"{aim.metric.title} is undefined on these test rows. No look was spent.")
-        stored = msgspec.to_builtins(error)
+        stored = msgspec.to_builtins(rounded(error) if run.split.dataset.shared else error)
         return run.project.test_looks.create(run=run, goal=goal, stored_error=stored, by=by)

@@ -11,6 +11,7 @@ from projects.accounts.models import User
 from projects.datasets.actions import require_read, split_dataset
 from projects.datasets.current import current_dataset
 from projects.datasets.models import Dataset
+from projects.datasets.sharing import require_no_open_task
 from projects.jobs.actions import enqueue
 from projects.teams.access import require
 from projects.teams.models import Goal, Project
@@ -31,6 +32,7 @@ def set_goal(project: Project, goal: science.Goal, *, reason: str = "", by: User
     number = Goal.next_number(project)
     if project.goal and project.goal.value == goal:
         return project.goal
+    require_no_open_task(project)
     stored = msgspec.to_builtins(goal)
     project.goal = project.goals.create(number=number, stored=stored, reason=reason, by=by)
     if project.runs.exists():

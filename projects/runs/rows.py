@@ -64,6 +64,8 @@ class PredictedRows(Sequence[PredictedRow]):
 
 def predicted_rows(run: Run, part: Part) -> PredictedRows:
     evaluation_of(run)
+    if part == "test" and run.split.dataset.shared:
+        raise PermissionDenied("A shared task's test rows stay sealed, even after a look.")
     if part == "test" and not TestLook.objects.filter(run=run).exists():
         raise PermissionDenied(
             "The test set is sealed until your team spends its look on this run."
