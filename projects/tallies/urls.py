@@ -1,4 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from projects.tallies import views
 
 app_name = "tallies"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("projects/<int:pk>/tallies/", views.tallies, name="list"),
+]

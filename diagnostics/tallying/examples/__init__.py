@@ -1,0 +1,1 @@
+"""A row as people look at it: an image, marked text or marked values, and rows like it."""

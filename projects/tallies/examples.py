@@ -1,0 +1,16 @@
+"""A run's rows, ready for the template "tallies/_example.html"."""
+
+from diagnostics.progress import Progress, silent
+from diagnostics.tallying.examples.describing import describe
+from diagnostics.tallying.examples.example import Example
+from diagnostics.tallying.population import Ints
+from projects.runs.models import Run
+
+
+def examples_of(run: Run, ids: Ints, progress: Progress = silent) -> list[Example]:
+    """It reads the whole table, so ask for many rows at once. Test rows are never described."""
+    split = run.split.load()
+    if not set(ids.tolist()) <= set(split.ids_in("train", "train_dev", "dev").tolist()):
+        raise ValueError("Only rows of train, train-dev and dev can be shown with their labels.")
+    table, training = run.split.dataset.load(), split.ids_in("train")
+    return describe(table, run.split.target, run.load_outputs(), ids, training, progress)
