@@ -105,9 +105,9 @@ class Stack:
             timeout=120,
         )
 
-    def add_user(self, email):
+    def add_user(self, email, *flags):
         """Its password and API token."""
-        added = self.run("adduser", email, "--new-password")
+        added = self.run("adduser", email, "--new-password", *flags)
         assert added.returncode == 0, added.stderr
         lines = added.stdout.splitlines()
         password = next(line for line in lines if line.startswith("Password:")).split()[-1]

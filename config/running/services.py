@@ -52,7 +52,9 @@ def worker(jobs: int) -> Service:
     # A prefork child may not start a fork server, so each job's supervisor is a thread.
     pool = ("--pool=threads", f"--concurrency={jobs}")
     alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-    return Service("worker", (*celery, *pool, *alone))
+    # OpenMP's threads spin while they wait, which makes boosting ten times slower or worse as
+    # soon as two jobs, or a job and the site, want the same core.
+    return Service("worker", (*celery, *pool, *alone), {"OMP_WAIT_POLICY": "PASSIVE"})
 
 
 def _gunicorn(host: str, port: int, workers: int) -> tuple[str, ...]:

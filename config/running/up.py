@@ -18,6 +18,7 @@ from config.running import services
 from config.running.processes import Died, Servers
 from diagnostics.errors import Refused
 
+START_SECONDS = 180
 # Addresses that mean "every interface", and how this machine reaches each.
 LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -46,11 +47,19 @@ def main(arguments: list[str]) -> None:
                 services.predict(host, ports[1], options.workers),
                 services.worker(services.JOBS_AT_ONCE),
             ) as servers:
+                deadline = time.monotonic() + START_SECONDS
                 while not signals:
                     servers.revive()
-                    if signing_in and all(_healthy(nearby, port) for port in ports):
-                        _greet(signing_in)
-                        signing_in = None
+                    if signing_in:
+                        silent = next((port for port in ports if not _healthy(nearby, port)), None)
+                        if silent is None:
+                            _greet(signing_in)
+                            signing_in = None
+                        elif time.monotonic() > deadline:
+                            raise Died(
+                                f"The server on port {silent} was not healthy after "
+                                f"{START_SECONDS} s. The lines above should say why."
+                            )
                     time.sleep(0.1 if signing_in else 0.25)
         except Died as death:
             sys.exit(str(death))

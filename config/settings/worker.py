@@ -24,13 +24,15 @@ JOBS_INLINE = False
 # What the fork server imports besides each app's `tasks`.
 JOB_PRELOAD = [
     "django.db.models.sql.compiler",
+    "encodings.cp437",
     "pandas",
+    "pyarrow.pandas_compat",
     "pyarrow.parquet",
     "sklearn.ensemble",
     *(["storages.backends.s3"] if S3_BUCKET else []),
 ]
 # What it then calls. These must start no thread, or a forked child may hang.
-JOB_WARM_UPS: list[str] = []
+JOB_WARM_UPS = ["diagnostics.predictor.warm_up", "projects.jobs.warming.survey_machine"]
 
 JOB_CELERY_APP = "config.celery.app"
 JOB_BROKER_FILE = DATA_DIR / "broker.sqlite3"
