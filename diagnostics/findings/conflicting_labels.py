@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from diagnostics.finding import Finding
+from diagnostics.finding import Finding, Severity
 from diagnostics.findings.evidence import Evidence
 from diagnostics.splitting.cells import crossed, firsts, numbered
 from diagnostics.splitting.copies import equal_rows
@@ -38,7 +38,7 @@ def conflicting_labels(evidence: Evidence) -> Iterator[Finding]:
     copies = torn & (np.bincount(crossed(sets, units))[crossed(sets, units)] > 1)
     if not grouped and copies.sum() >= torn.sum() / 2:
         message += "If they are copies of one example, as they seem, some labels are wrong."
-        severity = "warning" if torn.mean() >= SERIOUS else "note"
+        severity: Severity = "warning" if torn.mean() >= SERIOUS else "note"
     else:
         message += "Either some labels are wrong, or these columns do not settle the answer."
         severity = "note"

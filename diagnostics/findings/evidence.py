@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from diagnostics.columns import Column
 from diagnostics.findings.neighbours import Outcome
@@ -14,6 +15,7 @@ from diagnostics.target import Target
 from diagnostics.truth import truth
 
 SAMPLE = 5_000
+OF_EACH_CLASS = 50
 SAMPLE_CELLS = 5_000_000
 
 
@@ -31,12 +33,21 @@ class Evidence:
     @cached_property
     def sample(self) -> Ints:
         """Visible rows that are independent evidence about the label."""
-        rows = self.visible[: 20 * SAMPLE]
+        rows = self._first(self.visible, 20 * SAMPLE)
         units = numbered(self.split.units[rows])
         # The rows of a group count separately, unless the label belongs to the group as a whole.
         if self.split.plan.group is None or self.outcome(rows).left_within(units) < 0.1:
             rows = rows[firsts(units)]
-        return rows[: min(SAMPLE, SAMPLE_CELLS // max(len(self.inputs), 1))]
+        return self._first(rows, min(SAMPLE, SAMPLE_CELLS // max(len(self.inputs), 1)))
+
+    def _first(self, rows: Ints, size: int) -> Ints:
+        """The first `size` rows, topped up so that a rare class is not left out."""
+        if not self.target.classes or len(rows) <= size:
+            return rows[:size]
+        turn = pd.Series(rows).groupby(self.labels[rows]).cumcount().to_numpy()
+        kept = turn < min(OF_EACH_CLASS, size // len(self.target.classes))
+        # Shuffled again, or the added rows of one class would all be neighbours.
+        return np.random.default_rng(0).permutation(rows[kept | (np.arange(len(rows)) < size)])
 
     def outcome(self, rows: Ints) -> Outcome:
         return Outcome(self.labels[rows], is_class=bool(self.target.classes))

@@ -7,10 +7,11 @@ import numpy as np
 from diagnostics.finding import DropColumns, Finding
 from diagnostics.findings.evidence import Evidence
 from diagnostics.findings.other_columns import left_by_others, standardised
-from diagnostics.splitting.cells import Floats
+from diagnostics.splitting.cells import Floats, Ints
 from diagnostics.splitting.wording import counted
 
 FEWEST = 30
+MOST_FITTED = 500
 MOST_TERMS = 12
 MOST_WEIGHTED_TERMS = 3
 # Room for rounding, as a share of the target's deviation, and for a few mistyped rows.
@@ -85,20 +86,32 @@ def _formula(terms: Floats, total: Floats) -> tuple[Floats, int, int] | None:
                 # One column is enough, which is a matter for `leak_alone`.
                 return None
             if np.count_nonzero(weights) <= most:
-                return np.bincount(chosen, weights, terms.shape[1]), int(holds.sum()), len(holds)
+                by_term = np.zeros(terms.shape[1])
+                by_term[chosen] = weights
+                return by_term, int(holds.sum()), len(holds)
     return None
 
 
 def _most_useful(terms: Floats, total: Floats) -> Iterator[int]:
     """Forward selection: each column in turn explains the most of what the earlier ones left."""
-    remaining, left = standardised(terms), total - total.mean()
-    for _ in range(min(MOST_TERMS, terms.shape[1])):
+    terms, left = standardised(terms), total - total.mean()
+    shortlist = _shortlist(terms, left)
+    remaining = terms[:, shortlist]
+    for _ in shortlist:
         lengths = np.einsum("ij,ij->j", remaining, remaining)
         gains = np.where(lengths > 1e-6, (left @ remaining) ** 2 / lengths.clip(1e-6), 0)
         best = int(gains.argmax())
-        if gains[best] <= 0.01 * (left @ left):
+        if not gains[best]:
             return
-        yield best
+        yield int(shortlist[best])
         direction = remaining[:, best] / np.sqrt(lengths[best])
         left = left - direction * (direction @ left)
         remaining -= np.outer(direction, direction @ remaining)
+
+
+def _shortlist(terms: Floats, total: Floats) -> Ints:
+    """By weight in one joint fit: income and costs may each say little of profit on their own."""
+    fitted = np.argsort(-np.abs(total @ terms), kind="stable")[: min(MOST_FITTED, len(total) // 2)]
+    terms = terms[:, fitted]
+    weights = np.linalg.solve(terms.T @ terms + 1e-3 * np.eye(len(fitted)), total @ terms)
+    return np.sort(fitted[np.argsort(-np.abs(weights), kind="stable")[:MOST_TERMS]])

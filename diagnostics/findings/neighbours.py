@@ -23,7 +23,7 @@ class Outcome:
             self.weight = len(values) * self.chance
         else:
             # Ranks, so that a few outliers do not decide. Gaps rank last.
-            self.values = pd.Series(values).rank(na_option="bottom").to_numpy(np.float64)
+            self.values = pd.Series(values).rank(na_option="bottom").to_numpy().astype(np.float64)
             self.chance = float(2 * self.values.var()) if len(values) else 0
             self._unavoidable = len(values) - 1
             self.weight = len(values) - np.unique(self.values, return_counts=True)[1].max(initial=0)

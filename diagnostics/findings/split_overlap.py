@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from diagnostics.finding import Finding, SplitAgain
+from diagnostics.finding import Finding, Severity, SplitAgain
 from diagnostics.findings.evidence import Evidence
 from diagnostics.split import Part
 from diagnostics.splitting.wording import listed
@@ -42,5 +42,5 @@ def split_overlap(evidence: Evidence) -> Iterator[Finding]:
         f"There is {twin} for {listed(clauses)}. "
         "A model can get those right from memory, which flatters its score."
     )
-    severity = "fault" if worst >= SERIOUS else "warning"
+    severity: Severity = "fault" if worst >= SERIOUS else "warning"
     yield Finding("split-overlap", (group,) if group else (), message, SplitAgain(), severity)

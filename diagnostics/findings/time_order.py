@@ -54,8 +54,10 @@ def _examine(evidence: Evidence, column: Column) -> Finding | None:
         f"Of {len(dev):,} dev rows, {early:.0%} are older than the newest training row. "
         "If the model is to predict the future, hold out the latest rows instead."
     )
-    remedy, severity = SplitByTime(column.name), "warning" if drifts else "note"
-    return Finding("time-order", (column.name,), " ".join(facts), remedy, severity)
+    remedy = SplitByTime(column.name)
+    return Finding(
+        "time-order", (column.name,), " ".join(facts), remedy, "warning" if drifts else "note"
+    )
 
 
 def _in_order(times: Floats, share: float) -> bool:

@@ -48,7 +48,7 @@ def quotas_for(plan: SplitPlan, rows: int, *, of_source: int | None = None) -> Q
     if of_source is not None and of_source < rows:
         # Half of a scarce source still goes to training, where it does the most good.
         rows, proposed = of_source, min(proposed, max(of_source / 4, 1))
-        room = rows
+        room = float(rows)
     else:
         room = rows * (1 - (plan.train_dev or 0)) - 2
     dev, test = (proposed if share is None else share * rows for share in (plan.dev, plan.test))
