@@ -14,9 +14,8 @@ from diagnostics.progress import Progress
 from diagnostics.reading.labels import type_words
 from diagnostics.reading.options import ColumnOptions, ReadOptions
 from diagnostics.reading.quantities import type_quantity
-from diagnostics.reading.result import Question
 from diagnostics.reading.sheet import Sheet
-from diagnostics.reading.typed import Piece, Typed
+from diagnostics.reading.typed import Doubt, Piece, Typed
 from diagnostics.reading.words import Words
 
 Choice = TypeVar("Choice")
@@ -75,6 +74,7 @@ def _take_piece(name: str, sheet: Sheet, options: ReadOptions) -> Piece:
             date_order=own.date_order or options.date_order,
             missing=(*(options.missing or ()), *(own.missing or ())),
         ),
+        holds_row_labels=name == sheet.label_column,
     )
 
 
@@ -92,8 +92,9 @@ def _type_column(name: str, pieces: list[Piece], kind: ColumnType | None) -> Typ
     if kind not in (None, "number", "date"):
         return type_words(name, pieces, kind)
     found = type_quantity(name, pieces, kind)
-    if isinstance(found, Question):
-        return replace(type_words(name, pieces, "text"), question=found)
+    if isinstance(found, Doubt):
+        waiting = type_words(name, pieces, "text")
+        return replace(waiting, question=found.question, decided=found.decided)
     if found is None and kind:
         raise Refused(f"No value in “{name}” can be read as a {kind}.", field="columns")
     return found or type_words(name, pieces, None)
@@ -105,9 +106,11 @@ def _with_hints(
     same = [each for each in everywhere if each.name == piece.options.name]
     # A quoted "1,234" is as likely from a European spreadsheet, so the format settles only points.
     usual = sheet.usual_decimal if piece.words.is_text and not _has_commas(piece) else None
+    shown = _agreed(e.decimal for e in own) or _agreed(e.decimal for e in same)
     return replace(
         piece,
-        decimal_hint=usual or _agreed(e.decimal for e in own) or _agreed(e.decimal for e in same),
+        # Outside text files, a point in a number is the format's own.
+        decimal_hint=(shown or usual) if sheet.format == "text" else (usual or shown),
         order_hint=_agreed(e.date_order for e in own) or _agreed(e.date_order for e in same),
     )
 

@@ -35,7 +35,8 @@ _MONTH_FIRST = ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _SHAPE = (
     r"(?i)(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/]\d\d?[-/]\d\d|\d\d?\.\d\d?\.\d{4}"
-    rf"|\d\d\.\d\d\.\d\d|(?:[a-z]+,? )?(?:\d+[a-z]{{0,2}}\.?[-/ ]?)?{_MONTH}[a-z]*[-/ .,\d]*\d).{{0,36}}"
+    r"|\d\d\.\d\d\.\d\d|(?:[a-z]+,? )?(?:\d+[a-z]{0,2}\.?[-/ ]?)?"
+    rf"{_MONTH}[a-z]*[-/ .,\d]*\d).{{0,36}}"
     r"|(?:19|20)\d\d[-/]\d\d|\d\d/(?:19|20)\d\d"
 )
 _PARTS = (

@@ -34,7 +34,7 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
         raise Refused(
             "This is not a table in a known format. Use CSV or other separated text, "
-            "a workbook, Parquet, JSON, or a zip of images.",
+            "a workbook, Parquet, JSON, or a zip of images. If it is text, name its encoding.",
             field="file",
         )
     result = io.BytesIO()

@@ -23,8 +23,9 @@ class Body:
         self.rows = rows
         below = rows[min(max(len(rows) // 3, 1), 60) :] or rows
         fills = sorted(len(row.filled) for row in below)
-        self.fill = fills[len(fills) * 3 // 4]
-        self.width = Counter(row.width for row in below).most_common(1)[0][0]
+        widths = Counter(row.width for row in below if 2 * row.width > fills[len(fills) // 2])
+        self.width = widths.most_common(1)[0][0]
+        self.fill = min(fills[len(fills) * 3 // 4], self.width)
         solid = [row.cells for row in below if not self.is_thin(row)][:_JUDGED_ROWS]
         self.value_columns = [
             place
@@ -81,13 +82,11 @@ def find_header(body: Body) -> tuple[Row | None, int]:
 def is_units(row: Row, body: Body) -> bool:
     """For the rows straight below the header."""
     values, words = body.tally(row)
-    if values or not words:
+    if values or not body.value_columns:
         return False
-    return (
-        words > 1
-        or len(row.filled) == 1 < body.fill
-        or all(_BRACKETED.fullmatch(cell) for cell in row.filled)
-    )
+    if all(_BRACKETED.fullmatch(cell) for cell in row.filled):
+        return True
+    return (words > 1 or words == len(row.filled) < body.fill) and not body.recurring(row)
 
 
 def count_notes_below(tail: list[Row], body: Body) -> int:
@@ -137,9 +136,9 @@ def _after_preamble(body: Body) -> list[Row]:
 def _names_columns(row: Row, body: Body) -> bool:
     if not body.value_columns:
         return 3 * body.recurring(row) < len(row.filled)
-    if body.tally(row)[1]:
+    if body.is_wordy(row) or (body.tally(row)[1] and 2 * body.recurring(row) < len(row.filled)):
         return True
-    # Years, or the numbers that pandas gives to unnamed columns.
+    # Years, wavelengths, or the numbers that pandas gives to unnamed columns.
     return (
         _counts_up(row, body)
         and body.recurring(row) < len(row.filled)
@@ -149,10 +148,10 @@ def _names_columns(row: Row, body: Body) -> bool:
 
 def _counts_up(row: Row, body: Body) -> bool:
     cells = [row.cells[place] for place in body.value_columns if row.cells[place]]
-    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 9 for cell in cells):
+    if len(cells) < 2 or not all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in cells):
         return False
-    numbers = [int(cell) for cell in cells]
-    steps = [after - before for before, after in pairwise(numbers)]
-    if min(steps) > 0 and numbers[0] >= 1900 and numbers[-1] <= 2100:
-        return True
-    return len(cells) > 2 and len(set(steps)) == 1 and steps[0] > 0
+    numbers = [float(cell) for cell in cells]
+    steps = {after - before for before, after in pairwise(numbers)}
+    years = numbers[0] >= 1900 and numbers[-1] <= 2100 and all(len(cell) == 4 for cell in cells)
+    even = len(steps) == 1 and (len(cells) > 2 or cells == ["0", "1"])
+    return min(steps) > 0 and (years or even or len(cells) >= 12)

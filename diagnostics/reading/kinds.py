@@ -14,6 +14,7 @@ _NO_AND_YES = (
     *(("no", "sí"), ("no", "si"), ("não", "sim"), ("falsch", "wahr"), ("faux", "vrai")),
 )
 _IDENTIFIER = {"id", "uuid", "guid", "key", "index", "idx", "rowid", "rownames", "unnamed"}
+_ENTITIES = "user|customer|client|patient|subject|student|employee|order|item|product|record|case"
 _MEASURE = {"year", "month", "week", "day", "hour", "age", "time", "t", "x", "y", "target"}
 _PLACE = {"country", "region", "continent", "nation", "iso", "iso2", "market", "code"}
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
@@ -33,7 +34,8 @@ def is_named_as_identifier(name: str) -> bool:
     # A price index is a measurement; "index" alone is not.
     if words[-1] in ("index", "key") and len(words) > 1:
         return words[0] == "row"
-    return words[-1] in _IDENTIFIER | {"no", "nr", "#"} or words[0] == "id"
+    joined = re.fullmatch(f"({_ENTITIES})id", words[-1]) is not None
+    return words[-1] in _IDENTIFIER | {"no", "nr", "#"} or words[0] == "id" or joined
 
 
 def numbers_identify(name: str, numbers: NDArray[np.float64], distinct: int) -> bool:
@@ -73,8 +75,9 @@ def kind_of_words(
     words = [word for value in some for word in value.split() if any(map(str.isalpha, word))]
     length = (len(words) + len(_UNSPACED.findall("".join(some))) / 2) / len(some)
     capitals = sum(not word.lstrip("(\"'")[:1].islower() for word in words) / max(len(words), 1)
-    named = "name" in name_words(name)
-    proper_name = capitals > 0.7 and length <= (6 if named else 2.7)
+    title = set(name_words(name))
+    named = "name" in title and not title & {"product", "item"}
+    proper_name = capitals > 0.7 and length <= (8 if named else 2.7)
     variety = distinct / present
     if distinct < _ENOUGH_ROWS:
         prose = length >= 3 and variety > 0.8

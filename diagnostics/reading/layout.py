@@ -63,7 +63,8 @@ def find_table(grid: Grid, options: ReadOptions, separator: str | None = None) -
     columns = {}
     for name, at in zip(names, kept, strict=True):
         columns[name], grid.columns[at] = _only(grid.columns[at], places), None
-    return Sheet(columns, places, decided=decided, notes=notes)
+    labels = names[0] if header and not written[kept[0]] else None
+    return Sheet(columns, places, decided=decided, notes=notes, label_column=labels)
 
 
 def _find_rows(

@@ -48,7 +48,8 @@ def open_sheet(
 ) -> Sheet:
     if depth > _DEEPEST:
         raise Refused("The file is an archive inside too many others.", field="file")
-    size = file.seek(0, io.SEEK_END)
+    if not (size := file.seek(0, io.SEEK_END)):
+        raise Refused("The file is empty.", field="file")
     file.seek(0)
     start = file.read(512)
     file.seek(0)
@@ -78,7 +79,7 @@ def open_sheet(
 def _open_text(file: IO[bytes], name: str, options: ReadOptions) -> Sheet:
     data, encoding = to_utf8(file.read(), options.encoding)
     file.close()
-    if not re.search(rb"\S", data):
+    if not re.search(rb"[^\s,;]", data):
         raise Refused("The file is empty.", field="file")
     named_json = name.lower().endswith((".json", ".jsonl", ".ndjson"))
     if options.separator is None and (named_json or _JSON_START.match(data)):

@@ -17,7 +17,7 @@ from diagnostics.reading.labels import type_words
 from diagnostics.reading.numbers import Numbers, are_codes, look_like_numbers, parse_numbers
 from diagnostics.reading.options import ColumnOptions
 from diagnostics.reading.result import Answer, Question
-from diagnostics.reading.typed import Piece, Typed
+from diagnostics.reading.typed import Doubt, Piece, Typed
 from diagnostics.reading.wording import count, quoted
 from diagnostics.reading.words import as_mask, as_numpy
 
@@ -40,7 +40,7 @@ class _Share:
         return cls(piece, values, tuple(marks))
 
 
-def type_quantity(name: str, pieces: Sequence[Piece], kind: str | None) -> Typed | Question | None:
+def type_quantity(name: str, pieces: Sequence[Piece], kind: str | None) -> Typed | Doubt | None:
     """None when the column is something else. `kind` is the type that was asked for."""
     shares = [_Share.of(piece) for piece in pieces]
     texts = [share.values for share in shares if share.piece.words.is_text]
@@ -51,7 +51,7 @@ def type_quantity(name: str, pieces: Sequence[Piece], kind: str | None) -> Typed
     return _as_numbers(name, shares, kind)
 
 
-def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Question | None:
+def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Doubt | None:
     parsed = [_parse_share(share) for share in shares]
     strays, stray_rows = _strays(shares, [~np.isfinite(each.values) for each in parsed])
     for share, each in zip(shares, parsed, strict=True):
@@ -64,13 +64,13 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Qu
     present = int(np.count_nonzero(values == values))
     if not present or (kind is None and not _tolerable(strays, stray_rows, present, len(distinct))):
         return None
-    if doubts := [(at, each.doubtful) for at, each in enumerate(parsed) if each.doubtful]:
-        return _ask_decimal(name, doubts[0][1], tuple(at for at, _ in doubts))
-
     decided = [
         ColumnOptions(name, decimal=each.proves, missing=share.marks or None)
         for share, each in zip(shares, parsed, strict=True)
     ]
+    if doubts := [(at, each.doubtful) for at, each in enumerate(parsed) if each.doubtful]:
+        return Doubt(_ask_decimal(name, doubts[0][1], tuple(at for at, _ in doubts)), decided)
+
     notes = _stray_note(name, strays, stray_rows, "number")
     if kind == "date" or (kind is None and kinds.is_named_as_date(name)):
         if dates := dates_from_numbers(values):
@@ -80,9 +80,10 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Qu
             )
         if kind:
             return None
+    title = "index" if shares[0].piece.holds_row_labels else name
     # Each upload may count its rows from 1 again.
     if kind is None and all(
-        kinds.numbers_identify(name, each, len(distinct if each is values else _distinct(each)))
+        kinds.numbers_identify(title, each, len(distinct if each is values else _distinct(each)))
         for each in by_piece
     ):
         return type_words(name, [share.piece for share in shares], "id", among_values=True)
@@ -99,7 +100,7 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Qu
     return Typed(column, values, decided, notes)
 
 
-def _as_dates(name: str, shares: list[_Share], *, forced: bool) -> Typed | Question | None:
+def _as_dates(name: str, shares: list[_Share], *, forced: bool) -> Typed | Doubt | None:
     parsed: list[Dates] = [
         parse_dates(share.values, share.piece.options.date_order, share.piece.order_hint)
         for share in shares
@@ -110,17 +111,17 @@ def _as_dates(name: str, shares: list[_Share], *, forced: bool) -> Typed | Quest
     present = len(values) - column.missing
     if not present or not (forced or _tolerable(strays, stray_rows, present, column.distinct)):
         return None
+    decided = [
+        ColumnOptions(name, date_order=each.proves, missing=share.marks or None)
+        for share, each in zip(shares, parsed, strict=True)
+    ]
     if doubts := [(at, each.doubtful) for at, each in enumerate(parsed) if each.doubtful]:
-        return _ask_order(name, doubts[0][1], tuple(at for at, _ in doubts))
+        return Doubt(_ask_order(name, doubts[0][1], tuple(at for at, _ in doubts)), decided)
     notes = _stray_note(name, strays, stray_rows, "date")
     if any(each.serial_numbers for each in parsed):
         notes.append(
             f"Numbers among the dates in “{name}” were read as a spreadsheet's day counts."
         )
-    decided = [
-        ColumnOptions(name, date_order=each.proves, missing=share.marks or None)
-        for share, each in zip(shares, parsed, strict=True)
-    ]
     return Typed(column, values, decided, notes)
 
 

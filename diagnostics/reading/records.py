@@ -29,10 +29,8 @@ def read_parquet(data: bytes, options: ReadOptions) -> Sheet:
         check_size(about.num_rows, len(file.schema_arrow))
         unpacked = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
         if unpacked > limits.UNPACKED_BYTES:
-            raise Refused(
-                f"Unpacked, the table is over the limit of {limits.UNPACKED_BYTES // limits.GB} GB.",
-                field="file",
-            )
+            limit = limits.UNPACKED_BYTES // limits.GB
+            raise Refused(f"Unpacked, the table is over the limit of {limit} GB.", field="file")
         table = file.read()
         # pandas stores the row labels of a filtered frame under such a name.
         kept = [at for at, name in enumerate(table.column_names) if "__index_level_" not in name]
@@ -64,6 +62,7 @@ def read_json(data: bytes, options: ReadOptions) -> Sheet:
 
 
 def _json_records(data: bytes) -> Iterable[Any]:
+    data = data.replace(b"\r", b"\n") if b"\n" not in data else data
     lines = io.BytesIO(data.strip())
     try:
         json.loads(lines.readline())

@@ -1,6 +1,6 @@
 """What goes into the reader and what comes out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -15,7 +15,7 @@ class Upload:
     path: Path
     # The file's own name, when it is stored under another.
     name: str | None = None
-    options: ReadOptions = ReadOptions()
+    options: ReadOptions = field(default_factory=ReadOptions)
     source: str | None = None
     part: str | None = None
 

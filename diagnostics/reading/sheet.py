@@ -76,6 +76,8 @@ class Sheet:
     usual_decimal: DecimalMark | None = "."
     types: dict[str, ColumnType] = field(default_factory=dict)
     part_column: str | None = None
+    # A first column with no name, which is how pandas and R write row labels.
+    label_column: str | None = None
     sheets: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
 

@@ -16,6 +16,7 @@ class Piece:
 
     words: Words
     options: ColumnOptions
+    holds_row_labels: bool = False
     # What the other columns show, for values that could be read either way.
     decimal_hint: DecimalMark | None = None
     order_hint: DateOrder | None = None
@@ -25,6 +26,14 @@ class Piece:
         return usual.difference(self.options.not_missing or ()).union(
             self.options.missing or (), [""]
         )
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Some pieces could be read in two ways. The others may have shown which."""
+
+    question: Question
+    decided: list[ColumnOptions]
 
 
 @dataclass
