@@ -47,7 +47,7 @@ if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 5, "socket_timeout": 30}
 else:
-    CELERY_BROKER_URL = "sqlite://"
+    CELERY_BROKER_URL = "sqlite://localhost"
     CELERY_BROKER_TRANSPORT = "projects.jobs.broker:Transport"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "mlrounds"

@@ -34,7 +34,7 @@ def messages_in_broker(rig):
         with redis.Redis.from_url(rig.redis.url) as broker:
             return broker.llen("mlrounds")
     with closing(sqlite3.connect(rig.folder / "broker.sqlite3", timeout=30)) as broker:
-        return broker.execute("SELECT count(*) FROM kombu_message").fetchone()[0]
+        return broker.execute("SELECT count(*) FROM message").fetchone()[0]
 
 
 def test_one_fit_after_another_runs_with_scikit_learn_already_imported(rig):
