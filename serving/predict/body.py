@@ -57,8 +57,11 @@ def discard(request: HttpRequest) -> None:
 
 def _read(request: HttpRequest, size: int) -> bytes:
     # Django takes a chunked body, which states no length, for an empty one.
-    stream = request if request.META.get("CONTENT_LENGTH") else request.META["wsgi.input"]
-    return bytes(stream.read(size))
+    stream = request.META["wsgi.input"] if "HTTP_TRANSFER_ENCODING" in request.META else request
+    try:
+        return bytes(stream.read(size))
+    except OSError:  # The client broke off, which is no fault of the server's.
+        return b""
 
 
 def _refuse_not_finite(data: bytes) -> None:

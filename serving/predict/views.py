@@ -1,12 +1,10 @@
 """POST /predict. Nothing here touches a model or the database."""
 
-from typing import Any
-
 import msgspec
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.renderers import BaseRenderer
+from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -16,6 +14,8 @@ from serving.predict import body
 from serving.predict.keyring import CannotCheck, Keyring
 from serving.predict.routes import Route, read_routes
 from serving.predict.shelf import Shelf
+
+JSON = "application/json"
 
 shelf = Shelf()
 keyring = Keyring(read_routes, on_refresh=shelf.keep_only)
@@ -53,22 +53,14 @@ class DeploymentKey(BaseAuthentication):
         return "Bearer"
 
 
-class FastJSON(BaseRenderer):
-    media_type = "application/json"
-    charset = None
-
-    def render(self, data: object, *args: Any, **kwargs: Any) -> bytes:
-        return msgspec.json.encode(data, enc_hook=str)
-
-
 class Predict(APIView):
     http_method_names = ["post"]
     authentication_classes = [DeploymentKey]
     permission_classes = []
     parser_classes = []
-    renderer_classes = [FastJSON]
+    renderer_classes = [JSONRenderer]
 
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Request, slug: str) -> HttpResponse:
         route = request.auth
         assert isinstance(route, Route)
         if route.stopped:
@@ -83,15 +75,17 @@ class Predict(APIView):
         answer = predictor.predict_rows(body.read_rows(request._request))
         probabilities = None if answer.probabilities is None else answer.probabilities.tolist()
         classes = predictor.target.classes
-        return Response(
-            Prediction(answer.predictions, classes, probabilities, route.version, answer.warnings)
+        sent = Prediction(
+            answer.predictions, classes, probabilities, route.version, answer.warnings
         )
+        # DRF's own Response is a template response, which costs more than a one-row prediction.
+        return HttpResponse(msgspec.json.encode(sent), content_type=JSON)
 
     def perform_content_negotiation(
         self, request: Request, force: bool = False
     ) -> tuple[BaseRenderer, str]:
         """The answer is JSON whatever the client says that it accepts."""
-        return FastJSON(), FastJSON.media_type
+        return JSONRenderer(), JSON
 
     def handle_exception(self, exc: Exception) -> Response:
         body.discard(self.request._request)
