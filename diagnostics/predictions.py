@@ -55,6 +55,23 @@ class Footprint:
 
 
 @dataclass(frozen=True)
+class Baselines:
+    """The product's own fixed models for one split, by name: "linear" and "boosting"."""
+
+    classes: tuple[str, ...]
+    predictions: dict[str, Predictions]
+    # Train and dev rows pooled, each predicted by a fit that did not see it. Only when asked for.
+    folds: dict[str, Predictions] = field(default_factory=dict)
+
+    def save(self, file: IO[bytes]) -> None:
+        packing.save(file, "set of baselines", FORMAT, self)
+
+    @classmethod
+    def load(cls, file: IO[bytes]) -> "Baselines":
+        return packing.load(file, "set of baselines", FORMAT, cls)
+
+
+@dataclass(frozen=True)
 class Outputs:
     """All that one run leaves behind besides its predictor, enough to score it under any goal."""
 
@@ -79,6 +96,8 @@ class Outputs:
     # The second class is predicted above this probability. None takes the likeliest class.
     threshold: float | None = None
     notes: tuple[str, ...] = ()
+    # Only for a run that leaves columns out: the baselines fitted again without them.
+    baselines: Baselines | None = None
     # A timing, so the one thing here that differs between two runs with the same seed.
     footprint: Footprint | None = field(default=None, compare=False)
 
@@ -88,20 +107,3 @@ class Outputs:
     @classmethod
     def load(cls, file: IO[bytes]) -> "Outputs":
         return packing.load(file, "run output", FORMAT, cls)
-
-
-@dataclass(frozen=True)
-class Baselines:
-    """The product's own fixed models for one split, by name: "linear" and "boosting"."""
-
-    classes: tuple[str, ...]
-    predictions: dict[str, Predictions]
-    # Train and dev rows pooled, each predicted by a fit that did not see it. Only when asked for.
-    folds: dict[str, Predictions] = field(default_factory=dict)
-
-    def save(self, file: IO[bytes]) -> None:
-        packing.save(file, "set of baselines", FORMAT, self)
-
-    @classmethod
-    def load(cls, file: IO[bytes]) -> "Baselines":
-        return packing.load(file, "set of baselines", FORMAT, cls)

@@ -214,7 +214,7 @@ NAIVE_BAYES = Family(
         Knob(
             "alpha", "Smoothing of categories and words",
             "Higher trusts a rare category or word less.",
-            "float", 1.0, 1e-10, 1e6,
+            "float", 1.0, 1e-6, 1e6,
         ),
         Knob(
             "var_smoothing", "Smoothing of numbers", "Higher widens each class's bell curve.",

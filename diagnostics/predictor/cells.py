@@ -54,7 +54,9 @@ def read_date(column: Column, cell: object) -> datetime:
         if column.date_format:
             with suppress(ValueError, OverflowError):
                 return _naive(datetime.strptime(cell.strip(), column.date_format))
-    raise _wrong("a date such as 2026-03-31, or written as in the training file", cell)
+    example = datetime(2026, 3, 31, tzinfo=UTC)
+    spellings = dict.fromkeys(map(example.strftime, ("%Y-%m-%d", column.date_format or "%Y-%m-%d")))
+    raise _wrong(f"a date such as {' or '.join(spellings)}", cell)
 
 
 def read_image(column: Column, cell: object) -> bytes:

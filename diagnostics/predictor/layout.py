@@ -152,5 +152,6 @@ def _rank(
             matrix[place, len(numbers) + j] = codes[offsets[j] + int(dense[row, categories[j]])]
         for at in range(term_starts[row], term_starts[row + 1]):
             if terms[term_slots[at]] >= 0:
-                matrix[place, terms[term_slots[at]]] = term_values[at]
+                # In a few steps, because a booster tries a cut between every two values.
+                matrix[place, terms[term_slots[at]]] = np.ceil(2 * term_values[at])
     return matrix

@@ -44,6 +44,8 @@ class Trees(msgspec.Struct, frozen=True, tag="trees"):
             require_within(children, 0, count, "nodes")
             # A walk that only moves forward must end.
             require((children >= np.arange(count)).all(), "order of nodes")
+        splits = np.count_nonzero(self.nodes[:, LEFT] != self.nodes[:, RIGHT])
+        require(len(self.roots) + 2 * splits == count, "number of trees")
         self.leaves.check(outputs, "leaves")
         require(self.leaves.rows == count, "number of leaves")
 

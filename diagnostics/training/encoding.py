@@ -62,12 +62,11 @@ def learn_encoder(
 
 def encode_table(encoder: Encoder, table: Table) -> Features:
     frame = table.frame
-    numbers = frame[encoder.names("number")].to_numpy(np.float64)
     codes = np.empty((len(frame), len(encoder.categories)))
     for place, (name, known) in enumerate(encoder.categories.items()):
         codes[:, place] = _codes(table.labels(name), known)
     cells = Cells(
-        np.where(np.isfinite(numbers), numbers, np.nan),
+        frame[encoder.names("number")].to_numpy(np.float64),
         codes,
         [frame[name].to_numpy("datetime64[us]") for name in encoder.names("date")],
         [[v if isinstance(v, bytes) else None for v in frame[n]] for n in encoder.names("image")],

@@ -1,6 +1,6 @@
 import numpy as np
 from scipy import sparse, special
-from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
 
 from diagnostics.predictor.bayes import Bayes
 from diagnostics.predictor.compiled import Floats, Ints
@@ -9,15 +9,10 @@ from diagnostics.training.families.lesson import Learnt, Lesson, Matrix, floats
 
 
 def naive_bayes(lesson: Lesson) -> Learnt:
-    """Numbers get bell curves, and categories and terms get counts. Their evidence adds up."""
+    """Numbers get bell curves, and gaps, categories and terms get counts. Their evidence adds up."""
     layout, settings, classes = lesson.layout, lesson.settings, lesson.classes
     numbers, first_term = len(layout.numbers), layout.width - int((layout.terms >= 0).sum())
-    # Gap marks are skipped: a count model would read the mere absence of one as evidence.
-    spans = [
-        slice(0, numbers),
-        slice(numbers + len(layout.gaps), first_term),
-        slice(first_term, layout.width),
-    ]
+    bells, gaps = slice(0, numbers), slice(numbers, numbers + len(layout.gaps))
     totals = np.bincount(lesson.labels, lesson.weights)
     priors = np.log(totals / totals.sum())
     weights, biases = np.zeros((layout.width, classes)), priors.copy()
@@ -26,16 +21,22 @@ def naive_bayes(lesson: Lesson) -> Learnt:
 
     def block(whole: Matrix, span: slice) -> Matrix:
         part = whole[:, span]
-        return part.toarray() if span is spans[0] and sparse.issparse(part) else part
+        return part.toarray() if span is bells and sparse.issparse(part) else part
 
-    for span in spans:
+    for span in (bells, gaps, slice(gaps.stop, first_term), slice(first_term, layout.width)):
         if span.start == span.stop:
             continue
-        if span is spans[0]:
+        if span is bells:
             part = GaussianNB(var_smoothing=settings["var_smoothing"])
             part.fit(block(matrix, span), lesson.labels, lesson.weights)
             means, variances = floats(part.theta_.T), floats(part.var_.T)
             biases -= np.log(2 * np.pi * variances).sum(axis=0) / 2
+        elif span is gaps:
+            part = BernoulliNB(alpha=settings["alpha"])
+            part.fit(block(matrix, span), lesson.labels, lesson.weights)
+            filled = np.log1p(-np.exp(part.feature_log_prob_.T))
+            weights[span] = part.feature_log_prob_.T - filled
+            biases += filled.sum(axis=0)
         else:
             part = MultinomialNB(alpha=settings["alpha"])
             part.fit(block(matrix, span), lesson.labels, lesson.weights)

@@ -12,7 +12,7 @@ from diagnostics.predictor.points import Kernel, Neighbours, Points
 from diagnostics.training.families.lesson import Learnt, Lesson, Matrix, floats
 from diagnostics.training.layouts import as_scipy, from_scipy
 
-LANDMARKS = 1_500
+LANDMARKS = 1_000
 _KERNEL_CELLS = 60_000_000
 
 

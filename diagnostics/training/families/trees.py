@@ -24,8 +24,9 @@ from diagnostics.training.subsets import sample
 from diagnostics.training.threads import with_openmp
 
 _LOSS_ROWS = 5_000
-# Below this many cells, a booster's threads spend longer waiting for each other than they save.
-_CELLS_FOR_THREADS = 1_000_000
+# A booster's threads spin while they wait for each other. On few rows, or with no core to spare,
+# that makes it many times slower than one thread.
+_ROWS_FOR_THREADS = 200_000
 
 
 def tree(lesson: Lesson) -> Learnt:
@@ -58,7 +59,7 @@ def boosting(lesson: Lesson) -> Learnt:
             y_val=lesson.labels[aside],
             sample_weight_val=None if weights is None else weights[aside],
         )
-    with_openmp(lesson.threads if matrix.size >= _CELLS_FOR_THREADS else 1, fit)
+    with_openmp(max(1, lesson.threads - 1) if len(matrix) >= _ROWS_FOR_THREADS else 1, fit)
 
     members = [member.nodes for stage in estimator._predictors for member in stage]
     sizes, found = np.array([len(member) for member in members]), np.concatenate(members)
