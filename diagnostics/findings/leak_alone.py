@@ -117,8 +117,8 @@ def _restated(
     by_class = pd.Series(values).groupby(outcome.values)
     spreads, gap = by_class.std(), by_class.mean().sort_values().diff().min()
     if classes == 2 and (spreads == 0).any():
-        constant = spreads.argmin()
-        name = evidence.target.classes[spreads.index[constant].astype(int)]
+        constant = int(spreads.argmin())
+        name = evidence.target.classes[int(spreads.index[constant])]
         return f"is {by_class.mean().iloc[constant]:g} for “{name}” rows, and hardly ever otherwise"
     if 25 * spreads.max() < gap:
         return f"is “{target}” as a number: each class sits at a value of its own"

@@ -6,8 +6,8 @@ import numpy as np
 
 from diagnostics.finding import DropColumns, Finding
 from diagnostics.findings.evidence import Evidence
-from diagnostics.findings.other_columns import left_by_others, standardised
-from diagnostics.splitting.cells import Floats, Ints
+from diagnostics.findings.other_columns import left_by_others
+from diagnostics.splitting.cells import Floats, Ints, standardised
 from diagnostics.splitting.wording import counted
 
 FEWEST = 30

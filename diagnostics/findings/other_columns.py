@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from diagnostics.findings.evidence import Evidence
-from diagnostics.splitting.cells import Floats, numbered
+from diagnostics.splitting.cells import Floats, numbered, standardised
 
 MOST_COLUMNS = 200
 LEVELS = 10
@@ -36,15 +36,6 @@ def left_by_others(evidence: Evidence, without: Collection[str]) -> float:
     means = pd.DataFrame(scores).groupby(outcome.values).mean().to_numpy()
     nearest = (2 * scores @ means.T - (means**2).sum(axis=1)).argmax(axis=1)
     return outcome.left_by(nearest.astype(np.float64))
-
-
-def standardised(columns: Floats) -> Floats:
-    """Mean 0 and deviation 1, with 0 for a gap and throughout a constant column."""
-    known = np.isfinite(columns)
-    centred = np.where(known, columns, 0)
-    centred = np.where(known, centred - centred.sum(axis=0) / known.sum(axis=0).clip(1), 0)
-    scaled: Floats = centred / centred.std(axis=0).clip(1e-12)
-    return scaled
 
 
 def _features(evidence: Evidence, without: Collection[str]) -> Floats:

@@ -55,3 +55,12 @@ def quantile_bins(values: Floats, bins: int) -> Ints:
     ]
     at = edges.searchsorted(values, "right") + heavy.searchsorted(values)
     return np.where(gaps, len(edges) + len(heavy) + 1, at)
+
+
+def standardised(columns: Floats) -> Floats:
+    """Mean 0 and deviation 1, with 0 for a gap and throughout a constant column."""
+    known = np.isfinite(columns)
+    centred = np.where(known, columns, 0)
+    centred = np.where(known, centred - centred.sum(axis=0) / known.sum(axis=0).clip(1), 0)
+    scaled: Floats = centred / centred.std(axis=0).clip(1e-12)
+    return scaled

@@ -18,6 +18,7 @@ from diagnostics.splitting.cells import (
     numbered,
     quantile_bins,
     quantities,
+    standardised,
 )
 from diagnostics.splitting.lookalikes import thumbnails
 from diagnostics.table import Table
@@ -61,8 +62,14 @@ def compare(
     ]
     distances: dict[str, float] = {}
     for name, p, distance in sorted(tests, key=lambda test: -test[2]):
-        if p < ALPHA / len(tests) and distance >= SMALLEST_DISTANCE:
+        if p < ALPHA / 2 / len(tests) and distance >= SMALLEST_DISTANCE:
             distances.setdefault(name, distance)
+    if not distances:
+        numbers = [column.name for column in inputs if column.type == "number"]
+        if moved := _moved_together(table.frame[numbers].iloc[rows], side):
+            # In ascending order, so that each column ends with its largest distance.
+            largest = {name: distance for name, _, distance in sorted(tests, key=lambda t: t[2])}
+            distances = {name: largest[name] for name in sorted(moved, key=lambda n: -largest[n])}
     return Comparison(len(rows), tuple(Shift(*shift) for shift in distances.items()))
 
 
@@ -90,6 +97,21 @@ def _views(cells: "pd.Series[Any]", column: Column, side: Ints) -> Iterator[Ints
             yield quantile_bins(trait.astype(np.float64).round(2), 5)
     else:
         yield numbered(cells)
+
+
+def _moved_together(numbers: pd.DataFrame, side: Ints) -> list[str]:
+    """Small moves in many columns add up. Every other row shows the way, and the rest test it."""
+    if numbers.shape[1] < 2:
+        return []
+    scaled = standardised(numbers.to_numpy(np.float64)).clip(-3, 3)
+    lean = (side - side.mean()) / side.std()
+    scores = np.full(len(side), np.nan)
+    scores[1::2] = scaled[1::2] @ (lean[::2] @ scaled[::2])
+    p, distance = _test(np.where(np.isnan(scores), -1, quantile_bins(scores, 3)), side)
+    if p >= ALPHA / 2 or distance < SMALLEST_DISTANCE:
+        return []
+    moves = np.abs(lean @ scaled)
+    return list(numbers.columns[moves >= moves.max() / 2])
 
 
 def _vocabulary(texts: list[str], side: Ints) -> Ints:

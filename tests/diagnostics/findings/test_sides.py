@@ -89,6 +89,15 @@ def test_the_columns_that_differ_between_parts_are_named(moved, code, not_code):
     assert not findings_of(frame, not_code, split_column="part")
 
 
+def test_small_moves_in_many_columns_add_up_to_a_shift():
+    frame = with_parts(noisy())
+    cells = np.random.default_rng(1).normal(size=(1000, 100))
+    cells[frame.part != "train"] += 0.13
+    frame = frame.join(pd.DataFrame(cells).add_prefix("x"))
+    (found,) = findings_of(frame, "train-dev-shift", split_column="part")
+    assert len(found.columns) > 10
+
+
 def test_a_change_of_vocabulary_is_a_shift():
     random = np.random.default_rng(0)
     frame = with_parts(noisy())
