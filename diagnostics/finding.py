@@ -26,6 +26,7 @@ TITLES = {
     "swapped-classes": "Two classes look swapped",
     "duplicate-classes": "One class seems to have two names",
     "no-better-than-baseline": "The model does no better than guessing",
+    "suspect-a-bug": "Even a few rows cannot be fitted",
 }
 
 
