@@ -1,22 +1,20 @@
 """What to try next, best first. Advice that can be run changes one thing."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from diagnostics.curves import more_data_helps
-from diagnostics.dials import Turn, turns
+from diagnostics.dials import Fit, Turn, turns
 from diagnostics.finding import Finding, leaking_columns
 from diagnostics.knobs import MODELS, settings_of, spell
 from diagnostics.metrics.rows import Rows
+from diagnostics.predictions import Outputs
 from diagnostics.recipe import Param, Recipe
 from diagnostics.report import Advice, AdvisedRun, Curve
 from diagnostics.target import Task
 from diagnostics.verdict import MATTERS
 from diagnostics.wording import Teller
-
-Fit = Literal["bias", "variance"]
 
 TURNS_SHOWN = 2
 EXPECTED: dict[Fit, str] = {
@@ -26,6 +24,8 @@ EXPECTED: dict[Fit, str] = {
 }
 # From this ratio of the largest class to the smallest, training as good as ignores the smallest.
 LOPSIDED = 3
+# Bias under this share of the dev error calls for a small step.
+SLIGHT = 0.25
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Adviser:
     recipe: Recipe
     task: Task
     train: Rows
+    outputs: Outputs
     curve: Curve | None
 
     def advise(self, findings: tuple[Finding, ...]) -> tuple[Advice, ...]:
@@ -52,7 +53,7 @@ class Adviser:
         return tuple(advice)
 
     def _treat(self, fault: Fit) -> list[Advice]:
-        found = turns(self.recipe, self.task, fault, max(len(self.train), 2))
+        found = self._turns(fault)
         blamed = [self._turning(it, fault) for it in found if it.is_to_blame]
         others = [self._turning(it, fault) for it in found if not it.is_to_blame]
         weights, family = self._class_weights(fault), self._other_family(fault)
@@ -65,6 +66,20 @@ class Adviser:
         else:
             trials = [*weights, *others[:TURNS_SHOWN], *family]
         return [*trials, *self._threshold(), self._about_data(fault)]
+
+    def _turns(self, fault: Fit) -> list[Turn]:
+        bias, dev = self.teller.judgement.winnable.bias, self.teller.ladder.dev
+        slight = bool(bias and dev and bias.value < SLIGHT * dev.error.value)
+        rows = max(len(self.train), 2)
+        found = turns(self.recipe, self.task, fault, rows, gently=slight and fault == "bias")
+        return [it for it in found if it.knob.name != "max_iter" or self._iterations_matter(it)]
+
+    def _iterations_matter(self, turn: Turn) -> bool:
+        """Allowing more is no use to a fit that stopped of its own accord."""
+        assert isinstance(turn.old, int) and isinstance(turn.new, int)
+        if not self.outputs.losses:
+            return self.recipe.model != "linear" or not self.outputs.converged
+        return len(self.outputs.losses) >= min(turn.old, turn.new)
 
     def _turning(self, turn: Turn, fault: Fit) -> Advice:
         change = f"{turn.knob.name} from {spell(turn.old)} to {spell(turn.new)}"

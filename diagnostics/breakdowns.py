@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diagnostics.estimate import Estimate, PartError
 from diagnostics.goal import Goal, Metric
@@ -38,14 +39,14 @@ def confusion_of(rows: Rows) -> Confusion:
 
 def class_table(rows: Rows) -> tuple[ClassRow, ...]:
     counts = _confusion_counts(rows)
-    grouped = len(np.unique(rows.units)) < (1 - GROUPED_SHARE) * len(rows)
+    grouped = rows.unit_count < (1 - GROUPED_SHARE) * len(rows)
 
     def share(metric: str, at: int, of: int) -> Estimate | None:
         if not of:
             return None
         if not grouped:
             return wilson(int(counts[at, at]), of)
-        theirs = rows.where((rows.actual if metric == "recall" else rows.predicted) == at)
+        theirs = rows.where(np.asarray(rows.actual if metric == "recall" else rows.predicted) == at)
         # Narrowed to right and wrong, so that the cost does not grow with the classes.
         right_or_wrong = replace(
             theirs,
@@ -71,7 +72,7 @@ def class_table(rows: Rows) -> tuple[ClassRow, ...]:
     )
 
 
-def _confusion_counts(rows: Rows) -> "np.ndarray[tuple[int, int], np.dtype[np.int64]]":
+def _confusion_counts(rows: Rows) -> NDArray[np.int64]:
     assert rows.predicted is not None
     size = len(rows.classes)
     cells = (rows.actual * size + rows.predicted).astype(np.intp)
@@ -104,7 +105,7 @@ def source_table(
             SourceRow("Data like dev", True, people(True), None, errors.dev),
         )
     column, wanted = split.plan.source
-    sources = table.labels(column).loc[scorer.ids]
+    sources = table.labels(column).reindex(scorer.ids)
     # The split may have matched the value loosely, so dev itself says how it is spelt.
     of_dev = set(sources[scorer.inside("dev")].dropna()) or {wanted}
     counts = sources.value_counts()

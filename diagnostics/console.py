@@ -17,8 +17,13 @@ BAR_WIDTH = 16
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
 
-def render(report: Report) -> Group:
-    return Group(*_sections(report))
+def render(report: Report, reading_notes: Sequence[str] = ()) -> Group:
+    read = _section("How the file was read", [("•", note) for note in reading_notes])
+    return Group(*_sections(report), *read)
+
+
+def printable(words: str) -> str:
+    return words.translate(_CONTROLS)
 
 
 def _sections(report: Report) -> Iterator[RenderableType]:
@@ -111,4 +116,4 @@ def _section(title: str, rows: Sequence[Sequence[str]]) -> Iterator[RenderableTy
 
 
 def _text(words: str, style: str = "") -> Text:
-    return Text(words.translate(_CONTROLS), style)
+    return Text(printable(words), style)

@@ -1,8 +1,8 @@
 """The whole diagnosis in one call. It takes the same steps as the site, through the same code."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import get_args
@@ -21,6 +21,16 @@ from diagnostics.report import Report
 from diagnostics.split import SplitPlan
 from diagnostics.splitting import make_split
 from diagnostics.target import Task
+
+
+class ReadingWarning(UserWarning):
+    """Part of the data was left out, or could be read in two ways."""
+
+
+def warn_of_doubts(reading: Reading) -> None:
+    losses = [note for note in reading.notes if "left out" in note.lower()]
+    for text in [*(question.text for question in reading.questions), *losses]:
+        warnings.warn(text, ReadingWarning, stacklevel=3)
 
 
 def diagnose(
@@ -42,6 +52,7 @@ def diagnose(
     seed: int = 0,
     tune_threshold: bool = False,
     read_options: ReadOptions | None = None,
+    on_read: Callable[[Reading], None] = warn_of_doubts,
     progress: Progress = silent,
 ) -> Report:
     """Reads, splits, trains and says what holds the model back. docs/python.md has the options.
@@ -61,6 +72,8 @@ def diagnose(
     _require("source", source, source is None or is_pair, "a column and one of its values")
 
     reading = _read(data, read_options or ReadOptions(), between(progress, 0, 0.1))
+    # Kept out of the report, which is the same for a table however it was saved.
+    on_read(reading)
     table = reading.table
 
     def column(name: object, option: str) -> str:
@@ -68,6 +81,9 @@ def diagnose(
         _require(option, name, isinstance(name, str | Integral), "the name of one column")
         return table.column(str(name), field=option).name
 
+    needed = {"pixels": "image", "tfidf": "text"}.get(features or "")
+    if needed and all(it.type != needed for it in table.columns):
+        raise Refused(f"features={features} needs a column of {needed}s.", field="features")
     level = None if reference is None else float(reference)
     goal = propose_goal(table, column(target, "target"), task=task, metric=metric, reference=level)
     dropped = [drop] if isinstance(drop, str) else [] if drop is None else drop
@@ -96,13 +112,7 @@ def diagnose(
         table, goal, split, recipe, findings=ground.findings, progress=between(progress, 0.4, 0.95)
     )
     progress(0.95, "Diagnosing")
-    report = evaluate(
-        table, goal, split, recipe, trained.outputs, ground.baselines, ground.findings
-    )
-    # The site shows these on the dataset's and the split's own pages. Here there is only one.
-    asked = (f"Check how the file was read. {question.text}" for question in reading.questions)
-    earlier = (*asked, *reading.notes, *split.notes)
-    return replace(report, notes=(*report.notes, *earlier))
+    return evaluate(table, goal, split, recipe, trained.outputs, ground.baselines, ground.findings)
 
 
 def _read(data: object, options: ReadOptions, progress: Progress) -> Reading:

@@ -8,8 +8,13 @@ from diagnostics.knobs import Knob, knobs_for, settings_of
 from diagnostics.recipe import Param, Recipe
 from diagnostics.target import Task
 
+Fit = Literal["bias", "variance"]
+
 # A knob at least this many times from its usual value is taken for the cause of the trouble.
 FAR = 2.0
+# Pruning takes time that grows with the square of a tree's size.
+PRUNABLE_ROWS = 100_000
+SIZES_OF_A_TREE = ("max_depth", "min_samples_leaf", "max_leaf_nodes", "min_samples_split")
 
 
 @dataclass(frozen=True)
@@ -40,21 +45,23 @@ class Turn:
         return self.blame >= FAR
 
 
-def turns(recipe: Recipe, task: Task, fault: Literal["bias", "variance"], rows: int) -> list[Turn]:
-    """The likeliest cure first."""
+def turns(recipe: Recipe, task: Task, fault: Fit, rows: int, *, gently: bool = False) -> list[Turn]:
+    """The likeliest cure first. `gently` goes only halfway, so as not to overshoot a small gap."""
     knobs = {knob.name: knob for knob in knobs_for(recipe.model, task)}
     settings = settings_of(recipe, task)
     found = [
         turn
         for dial in _dials(recipe.model, rows)
         if dial.name in knobs
-        and (turn := _turn(dial, knobs[dial.name], settings[dial.name], fault))
+        and (turn := _turn(dial, knobs[dial.name], settings[dial.name], fault, gently))
     ]
     found += [
         Turn(knobs[name], settings[name], new, blame)
         for name, new, blame in _switches(recipe.model, settings, fault)
         if name in knobs and settings[name] != new
     ]
+    if (recipe.model, fault) == ("tree", "variance") and task != "regression":
+        found += _pruning(knobs["ccp_alpha"], settings["ccp_alpha"], rows)
     return sorted(found, key=lambda turn: -turn.blame if turn.is_to_blame else 0)
 
 
@@ -76,7 +83,7 @@ def _dials(model: str, rows: int) -> tuple[Dial, ...]:
             splitting,
         ),
         "forest": (
-            Dial("n_estimators", 100, 1 / 3),
+            Dial("n_estimators", 100, 3),
             Dial("min_samples_leaf", 1, 1 / 3),
             Dial("max_depth", full_depth, 1.5, unset=full_depth),
             Dial("max_leaf_nodes", rows / 4, 4, unset=rows / 4, explore=False),
@@ -106,7 +113,7 @@ def _dials(model: str, rows: int) -> tuple[Dial, ...]:
     }.get(model, ())
 
 
-def _turn(dial: Dial, knob: Knob, old: Param, fault: Literal["bias", "variance"]) -> Turn | None:
+def _turn(dial: Dial, knob: Knob, old: Param, fault: Fit, gently: bool) -> Turn | None:
     if (dial.bias_only and fault == "variance") or (old is None and fault == "bias"):
         return None
     now = (
@@ -116,13 +123,16 @@ def _turn(dial: Dial, knob: Knob, old: Param, fault: Literal["bias", "variance"]
         return None
     step = dial.step if fault == "bias" else 1 / dial.step
     if knob.name == "n_estimators":
-        # More trees cost no fit, so they are the way to go against either fault.
-        step = 3
+        # Averaging more trees never costs fit, but it buys some only while they are few.
+        if fault == "bias" and now * FAR > dial.usual:
+            return None
+        step = dial.step
     now = now or dial.usual / 1_000
     blame = dial.usual / now if step > 1 else now / dial.usual
     if not dial.explore and (blame < FAR or old == knob.default):
         return None
-    aim = max(now * step, dial.usual) if step > 1 else min(now * step, dial.usual)
+    usual = math.sqrt(now * dial.usual) if gently and dial.name in SIZES_OF_A_TREE else dial.usual
+    aim = max(now * step, usual) if step > 1 else min(now * step, usual)
     aim = min(max(aim, knob.low), knob.high)
     new: Param = float(f"{aim:.2g}") if knob.kind == "float" else round(aim)
     if isinstance(old, tuple):
@@ -130,19 +140,32 @@ def _turn(dial: Dial, knob: Knob, old: Param, fault: Literal["bias", "variance"]
     return None if new == old or (old == 0 and step < 1) else Turn(knob, old, new, blame)
 
 
-def _switches(
-    model: str, settings: dict[str, Param], fault: Literal["bias", "variance"]
-) -> list[tuple[str, Param, float]]:
+def _pruning(knob: Knob, old: Param, rows: int) -> list[Turn]:
+    """Unlike a larger leaf, it spares the small branches that a rare class needs."""
+    if rows > PRUNABLE_ROWS or not isinstance(old, float):
+        return []
+    # At this price a branch must put about two rows right to be kept.
+    price = 2 / rows
+    new = min(float(f"{max(price, 2 * old):.2g}"), knob.high)
+    return [Turn(knob, old, new, math.inf if old * FAR < price else 0)] if new > old else []
+
+
+def _switches(model: str, settings: dict[str, Param], fault: Fit) -> list[tuple[str, Param, float]]:
     """Cures that are no step along a scale: a name, its new value and its blame."""
     found: list[tuple[str, Param, float]] = []
     if model == "kernel" and isinstance(settings["gamma"], float):
         found.append(("gamma", "scale", 20))
+    share = settings.get("max_features")
+    if isinstance(share, int | float) and (share < 0.2 or (share == 1 and isinstance(share, int))):
+        found.append(("max_features", 0.5, 3))
     if fault == "variance":
         if model == "forest":
             found.append(("bootstrap", True, 3))
         return [*found, ("early_stopping", True, 3 if model == "mlp" else 0)]
     if settings.get("activation") == "identity":
         found.append(("activation", "relu", 10))
+    if isinstance(tolerance := settings.get("tol"), float) and tolerance >= 0.01:
+        found.append(("tol", 1e-4, tolerance / 1e-4))
     if settings.get("kernel") == "linear":
         found.append(("kernel", "rbf", 10))
     if settings.get("early_stopping") is True:

@@ -35,7 +35,7 @@ def evaluate(
 ) -> Report:
     """`table` needs only the goal's columns, and the split's source column if it has one."""
     scorer, metric = Scorer.of(table, goal, split), goal.metric
-    baselines = getattr(outputs, "baselines", None) or baselines
+    baselines = outputs.baselines or baselines
     guesses = yardsticks.guessers(scorer, "dev")
     guessing = min((rival.measured.error.value for rival in guesses), default=0.0)
     ladder = climb(scorer, goal, outputs, baselines, guessing)
@@ -49,7 +49,7 @@ def evaluate(
 
     found = [
         *suspicions.still_relevant(findings, metric, recipe.drop, goal.target.column),
-        *check_predictions(table, goal.target, split, outputs),
+        *check_predictions(table, goal.target, split, outputs, baselines),
         *suspicions.cannot_fit_a_few_rows(scorer, outputs),
         *suspicions.no_better_than_guessing(
             metric, weighed.dev, yardsticks.guessers(scorer, "train", "dev") if pooled else guesses
@@ -63,7 +63,8 @@ def evaluate(
     dev_rows = dev.rows(outputs.predictions, outputs.classes)
     has_classes = bool(goal.target.classes)
     curve = learning_curve(scorer, outputs, judgement, errors.dev)
-    adviser = Adviser(teller, recipe, goal.target.task, scorer.on("train").labelled, curve)
+    trained_on = scorer.on("train").labelled
+    adviser = Adviser(teller, recipe, goal.target.task, trained_on, outputs, curve)
     return Report(
         task=goal.target.task,
         metric=metric.name,
@@ -79,7 +80,7 @@ def evaluate(
         stages=teller.stages(),
         advice=adviser.advise(ordered),
         findings=ordered,
-        notes=(*notes, *outputs.notes),
+        notes=(*notes, *outputs.notes, *split.notes),
         baselines=yardsticks.list_baselines(scorer, goal, baselines, guesses, ladder.dev),
         limits=yardsticks.check_limits(table, goal, split, outputs),
         confusion=breakdowns.confusion_of(dev_rows) if has_classes else None,

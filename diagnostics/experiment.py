@@ -7,7 +7,7 @@ from diagnostics.climbing import needs_folds
 from diagnostics.finding import Finding, leaking_columns
 from diagnostics.findings import check_data
 from diagnostics.goal import Goal, Metric
-from diagnostics.predictions import Baselines, Outputs, Predictions
+from diagnostics.predictions import Baselines, Predictions
 from diagnostics.progress import Progress, between, silent
 from diagnostics.recipe import Recipe
 from diagnostics.scoring import Scorer
@@ -49,7 +49,7 @@ def run_experiment(
 
     # A team leaves a column out when it will not have it in use. Baselines that still read it
     # would set a floor that no honest model can reach.
-    refit = bool(set(recipe.drop) - set(leaks)) and hasattr(Outputs, "baselines")
+    refit = bool(set(recipe.drop) - set(leaks))
     trained = train(
         table,
         goal.target,

@@ -39,7 +39,7 @@ class Scorer:
         if metric.weight is not None:
             weights = np.nan_to_num(table.frame[metric.weight].to_numpy(np.float64)[in_table])
         if metric.group is not None:
-            groups = table.labels(metric.group).cat.codes.to_numpy(np.intp)[in_table]
+            groups = table.labels(metric.group).cat.codes.to_numpy()[in_table].astype(np.intp)
         units, lumps = split.units[in_split], deal_lumps(split.units)[in_split]
         rows = Rows(goal.target.classes, actual[known], None, None, weights, groups, units, lumps)
         return cls(metric, split.ids[in_split], split.parts[in_split], rows)

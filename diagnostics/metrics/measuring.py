@@ -49,7 +49,7 @@ def measure(metric: Metric, rows: Rows) -> Measured:
 def is_plain_proportion(metric: Metric, rows: Rows) -> bool:
     """Whether the error is a count of independent rows, for which exact methods exist."""
     plain = metric == Metric("accuracy") and rows.predicted is not None
-    return plain and len(np.unique(rows.units)) == len(rows)
+    return plain and rows.unit_count == len(rows)
 
 
 def sums_by_group(metric: Metric, rows: Rows) -> list[tuple[Rows, Sums]]:
@@ -89,7 +89,7 @@ def _random_weights() -> Floats:
 def _resample(rows: Rows, sums: Sums, share: float = 1.0) -> Draws:
     weights, value = _random_weights(), sums.value
     totals = weights[:, :-1] @ sums.by_lump
-    units = len(np.unique(rows.units))
+    units = rows.unit_count
     grouped = units < len(rows)
     row = share * (rows.weights @ rows.weights) / rows.weights.sum()
     extra = weights[:, -1:] * row * (_clump(rows) if grouped and sums.stepwise else 1)

@@ -51,9 +51,8 @@ def ordering_sums(metric: Metric, rows: Rows) -> Sums:
         return np.asarray(1 - (earned / positives + pull).mean(axis=-1))
 
     shares = shares_of_a_row(sums[:, 1].sum(axis=0))
-    return Sums(
-        sums.reshape(LUMPS, -1), error, np.kron([1.0, 1, 0], shares), np.kron([0.0, 1, 0], shares)
-    )
+    right, wrong = (np.outer([credit, 1, 0], shares).ravel() for credit in (1, 0))
+    return Sums(sums.reshape(LUMPS, -1), error, right, wrong)
 
 
 def _auc_credit(rows: Rows, scores: Floats, positive: NDArray[np.bool_]) -> Floats:

@@ -40,6 +40,10 @@ class Rows:
     def __len__(self) -> int:
         return len(self.actual)
 
+    @property
+    def unit_count(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.units)))
+
     def where(self, keep: NDArray[np.bool_]) -> "Rows":
         return replace(
             self,

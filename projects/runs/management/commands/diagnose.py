@@ -5,11 +5,12 @@ from typing import Any
 from rich.console import Console
 
 import diagnostics
-from diagnostics.console import render
+from diagnostics.console import printable, render
 from diagnostics.errors import Refused
 from diagnostics.goal import Metric
 from diagnostics.knobs import MODELS
 from diagnostics.metrics.catalogue import METRICS
+from diagnostics.reading import Reading
 from diagnostics.recipe import Param
 from projects.web.commands import RefusingCommand
 
@@ -53,6 +54,11 @@ class Command(RefusingCommand):
         add("--json", action="store_true", help="print the report as JSON")
 
     def run(self, **options: Any) -> None:
+        notes: list[str] = []
+
+        def keep_notes(reading: Reading) -> None:
+            notes.extend([*(question.text for question in reading.questions), *reading.notes])
+
         with Console(stderr=True).status("Reading") as status:
             report = diagnostics.diagnose(
                 options["file"],
@@ -60,15 +66,18 @@ class Command(RefusingCommand):
                 metric=_metric(*(options[it] for it in ("metric", "positive", "average", "beta"))),
                 drop=options["drop"],
                 source=_source(options["source"]),
+                on_read=keep_notes,
                 progress=lambda share, stage: status.update(f"{share:.0%}"),
                 **{name: options[name] for name in PASSED_ON},
             )
         if options["json"]:
+            for note in notes:
+                self.stderr.write(printable(note), style_func=str)
             self.stdout.write(json.dumps(report.as_dict(), indent=2))
             return
         console = Console()
         with console.capture() as text:
-            console.print(render(report), width=min(console.width, 100))
+            console.print(render(report, notes), width=min(console.width, 100))
         self.stdout.write(text.get())
 
 
