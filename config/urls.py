@@ -9,6 +9,8 @@ api = [
     path("", include("projects.jobs.api")),
     path("", include("projects.datasets.api")),
     path("", include("projects.runs.api")),
+    path("", include("projects.tallies.api")),
+    path("", include("projects.semester.api")),
     path("", include("serving.api")),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),

@@ -9,7 +9,9 @@ from django.db import transaction
 
 from diagnostics import limits
 from diagnostics.errors import Refused
+from projects.accounts.models import User
 from projects.tallies.models import NAME_LENGTH, Category, Judgement, Mark, Settlement, Tally
+from projects.teams.access import require
 
 
 @dataclass(frozen=True)
@@ -76,33 +78,33 @@ def clean_names(names: Iterable[str], *, field: str) -> list[str]:
     return list(cleaned.values())
 
 
-def add_category(tally: Tally, name: str) -> Category:
+def add_category(tally: Tally, name: str, *, by: User) -> Category:
     """Two reviewers who think of the same name get the same category."""
-    with _changing(tally) as scheme:
+    with _changing(tally, by) as scheme:
         if (known := scheme.find(name)) and not known.by_rule:
             return known
         _check_count(len(scheme.current) + 1, "name")
         return tally.categories.create(name=_free_name(scheme, name), since=tally.edition)
 
 
-def add_category_of_rows(tally: Tally, name: str, rows: Iterable[int]) -> Category:
+def add_category_of_rows(tally: Tally, name: str, rows: Iterable[int], *, by: User) -> Category:
     """A category that holds exactly these row ids, in the sample or not, so its count is exact."""
-    with _changing(tally) as scheme:
+    with _changing(tally, by) as scheme:
         _check_count(len(scheme.current) + 1, "name")
         errors = {row for errors in tally.populations.values() for row in errors.ids.tolist()}
         held = sorted(errors.intersection(map(int, rows)))
         return tally.categories.create(name=_free_name(scheme, name), by_rule=True, rows=held)
 
 
-def rename_category(category: Category, name: str) -> None:
-    with _changing(category.tally) as scheme:
+def rename_category(category: Category, name: str, *, by: User) -> None:
+    with _changing(category.tally, by) as scheme:
         _require_current(scheme, category)
         category.name = _free_name(scheme, name, category)
         category.save(update_fields=["name"])
 
 
-def merge_category(category: Category, into: Category) -> None:
-    with _changing(category.tally) as scheme:
+def merge_category(category: Category, into: Category, *, by: User) -> None:
+    with _changing(category.tally, by) as scheme:
         category, into = _require_current(scheme, category), _require_current(scheme, into)
         if category == into:
             raise Refused("Choose another category to merge it into.", field="into")
@@ -115,8 +117,8 @@ def merge_category(category: Category, into: Category) -> None:
         category.save(update_fields=["merged_into"])
 
 
-def remove_category(category: Category) -> None:
-    with _changing(category.tally) as scheme:
+def remove_category(category: Category, *, by: User) -> None:
+    with _changing(category.tally, by) as scheme:
         _require_current(scheme, category)
         judged: Sequence[type[Mark | Settlement]] = (Mark, Settlement)
         examples = {
@@ -136,7 +138,8 @@ def remove_category(category: Category) -> None:
 
 
 @contextmanager
-def _changing(tally: Tally) -> Iterator[Scheme]:
+def _changing(tally: Tally, by: User) -> Iterator[Scheme]:
+    require(by, tally.project, "review")
     with transaction.atomic():
         tally.project.lock()
         tally.refresh_from_db(fields=["edition"])

@@ -12,7 +12,7 @@ from diagnostics.tallying.population import Population
 from projects.accounts.models import User
 from projects.jobs.models import Worked
 from projects.runs.models import Run
-from projects.teams.models import Goal, InProject, Numbered
+from projects.teams.models import Goal, InProject, Numbered, Project, Row
 
 FORMAT = 1
 NAME_LENGTH = 60
@@ -41,6 +41,10 @@ class Tally(Numbered, Worked):
     def get_absolute_url(self) -> str:
         return reverse("tallies:detail", args=[self.pk])
 
+    @property
+    def item_ids(self) -> list[int]:
+        return list(self.items.values_list("id", flat=True))
+
     @cached_property
     def populations(self) -> dict[str, Population]:
         """The errors of dev, and of train-dev where the split has it."""
@@ -48,9 +52,10 @@ class Tally(Numbered, Worked):
             return packing.load(file, "tally", FORMAT, dict[str, Population])
 
 
-class InTally(models.QuerySet):  # type: ignore[type-arg]
+class InTally(models.QuerySet[Row]):
     def visible_to(self, user: User) -> Self:
-        return self.filter(tally__project__memberships__user=user).select_related("tally")
+        projects = Project.objects.visible_to(user)
+        return self.filter(tally__project__in=projects).select_related("tally__project")
 
 
 class Category(models.Model):
@@ -66,7 +71,7 @@ class Category(models.Model):
     by_rule = models.BooleanField(default=False)
     rows = models.JSONField(default=list)
 
-    objects = InTally.as_manager()
+    objects = InTally["Category"].as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -89,7 +94,7 @@ class Item(models.Model):
     stored_example = models.JSONField(null=True)
     reviewers = models.ManyToManyField(User, related_name="+")
 
-    objects = InTally.as_manager()
+    objects = InTally["Item"].as_manager()
 
     class Meta:
         ordering = ["number"]

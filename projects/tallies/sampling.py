@@ -23,6 +23,7 @@ from projects.runs.models import Run
 from projects.tallies.categories import clean_names
 from projects.tallies.examples import examples_of
 from projects.tallies.models import FORMAT, Category, Item, Tally
+from projects.teams.access import require
 from projects.teams.models import Goal
 
 DEFAULT_SIZE = 100
@@ -37,6 +38,7 @@ def start_tally(
     run: Run, *, size: int = DEFAULT_SIZE, categories: Sequence[str] = (), by: User
 ) -> Tally:
     """Anyone on the project may. With fewer errors than `size`, the sample is all of them."""
+    require(by, run.project, "review")
     goal, names = evaluation_of(run).goal, clean_names(categories, field="categories")
     _check_size(size, 0)
     populations = {
@@ -59,6 +61,7 @@ def start_tally(
 
 def extend_tally(tally: Tally, size: int, *, part: str = "dev", by: User) -> list[Item]:
     """Carries the same random draw on, so that old and new examples are one sample."""
+    require(by, tally.project, "review")
     if part not in tally.populations:
         raise Refused(f"This split has no {part.replace('_', '-')} part to tally.", field="part")
     with transaction.atomic():
@@ -71,8 +74,9 @@ def extend_tally(tally: Tally, size: int, *, part: str = "dev", by: User) -> lis
 
 
 @transaction.atomic
-def divide(tally: Tally, reviewers: Sequence[User], overlap: float) -> None:
+def divide(tally: Tally, reviewers: Sequence[User], overlap: float, *, by: User) -> None:
     """Deals out the examples that nobody has marked. With no reviewers, everyone sees them all."""
+    require(by, tally.project, "review")
     if len(reviewers) == 1:
         raise Refused("Choose at least two people, or none to stop dividing.", field="reviewers")
     if tally.project.memberships.filter(user__in=reviewers).count() != len(reviewers):

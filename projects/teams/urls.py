@@ -1,6 +1,6 @@
 from django.urls import path
 
-from projects.teams import views
+from projects.teams import next_step_views, views
 
 app_name = "teams"
 urlpatterns = [
@@ -10,5 +10,4 @@ urlpatterns = [
     path("members/<int:pk>/role/", views.change_role, name="role"),
     path("members/<int:pk>/remove/", views.remove_member, name="remove"),
     path("invitations/<int:pk>/withdraw/", views.withdraw_invitation, name="withdraw"),
-    path("join/<slug:token>/", views.join, name="join"),
 ]

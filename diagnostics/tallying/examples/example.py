@@ -55,3 +55,12 @@ class Example:
     columns_left_out: int = 0
     neighbours: tuple[Neighbour, ...] = ()
     format: int = FORMAT
+
+    @property
+    def is_tabular(self) -> bool:
+        """An image or a text with a file name or an id beside it is not."""
+        return len(self.values) > (1 if self.image or self.passages else 0)
+
+    @property
+    def has_marked_words(self) -> bool:
+        return any(lean for passage in self.passages for _, lean in passage.pieces)

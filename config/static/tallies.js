@@ -1,0 +1,59 @@
+// Keys and clicks for the pages where examples are marked. Each also works as a plain form.
+
+import { Workbench } from "./tallies-workbench.js";
+
+const byId = (id) => document.getElementById(id);
+
+/** Number keys press the form's `inputs`, and `others` says what other keys do. */
+function listenForKeys(form, inputs, others = {}) {
+  document.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || form.inert) return;
+    const { key, target } = event;
+    if (target.matches("textarea, #name")) {
+      const done = key === "Enter" && !event.shiftKey && target.matches("textarea");
+      if (done || key === "Escape") target.blur();
+      if (!done) return;
+    } else if (key === "Enter" && target.matches("a, button, summary")) return;
+    // By position, so that the keys work where digits need Shift.
+    const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
+    const input = digit && form.querySelectorAll(inputs)[(Number(digit) + 9) % 10];
+    const action = input ? () => input.click() : others[key.toLowerCase()];
+    if (!action) return;
+    event.preventDefault();
+    // A key held down would mark examples that nobody has seen.
+    if (!event.repeat) action();
+  });
+}
+
+function setUpGrid(form) {
+  const boxIn = (tile) => tile.querySelector(`[type=checkbox][value="${form.querySelector("[name=brush]:checked").value}"]`);
+  const outline = () => {
+    for (const tile of form.querySelectorAll(".tile")) tile.classList.toggle("brushed", boxIn(tile).checked);
+  };
+  let edited = false;
+  form.addEventListener("click", ({ target }) => {
+    if (target.matches(".tile img")) boxIn(target.closest(".tile")).click();
+  });
+  form.addEventListener("change", ({ target }) => {
+    edited ||= target.type === "checkbox";
+    outline();
+  });
+  form.addEventListener("submit", () => (edited = false));
+  addEventListener("beforeunload", (event) => {
+    if (edited) event.preventDefault();
+  });
+  listenForKeys(form, "[name=brush]");
+  outline();
+}
+
+if (byId("workbench")) {
+  const form = byId("workbench"), bench = new Workbench(form);
+  listenForKeys(form, "[name=ticks]", {
+    enter: () => form.requestSubmit(),
+    arrowleft: () => bench.back(),
+    c: () => byId("name").focus(),
+    n: () => byId("note").focus(),
+  });
+}
+if (byId("settling")) listenForKeys(byId("settling"), "[name=ticks]", { enter: () => byId("settling").requestSubmit() });
+if (byId("grid")) setUpGrid(byId("grid"));

@@ -1,0 +1,74 @@
+"""The classic spreadsheet: a row for each example, a column for each category, and totals."""
+
+import math
+from collections import defaultdict
+
+from projects.accounts.models import User
+from projects.tallies.answer import answer_of
+from projects.tallies.categories import Scheme, name_key
+from projects.tallies.models import Item, Mark, Tally
+from projects.tallies.shares import Share, said
+from projects.tallies.votes import Votes
+from projects.web.spreadsheets import Cell
+
+ABOUT = ("Example", "Row id", "Part", "Label", "Prediction", "Confidence", "Content")
+NOTES, MARKED_BY, VERSION = "Notes", "Marked by", "Version"
+RESERVED = frozenset(map(name_key, (*ABOUT, NOTES, MARKED_BY, VERSION)))
+# Goes after a category that has the name of one of the sheet's own columns.
+CATEGORY = " (category)"
+
+Sheet = tuple[list[str], list[list[Cell]]]
+
+
+def team_sheet(tally: Tally, user: User) -> Sheet:
+    """Each example as it is counted, except those that the user has yet to judge blind."""
+    votes = Votes.of(tally)
+    share, counted = Share.of(tally, votes.scheme, user), votes.counted.tolist()
+    withheld = set(share.unmarked if share.dealt else ())
+    marks: dict[int, list[Mark]] = defaultdict(list)
+    for mark in votes.marks:
+        marks[mark.item_id].append(mark)
+    rows = []
+    for item, ticks in zip(tally.items.all(), counted, strict=False):
+        if item.number in withheld:
+            rows.append(_about(item) + [None] * (len(ticks) + 2))
+            continue
+        says = [said(mark, votes.scheme) for mark in marks[item.pk]]
+        notes = [f"{it.who}: {it.note}" if says[1:] else it.note for it in says if it.note]
+        cells: list[Cell] = [None if math.isnan(it) else it if it % 1 else int(it) for it in ticks]
+        rows.append([*_about(item), *cells, "\n".join(notes), ", ".join(it.who for it in says)])
+
+    ceilings = {line.category: line.ceiling for line in answer_of(tally, votes).dev.lines}
+    each, gap = [ceilings[it] for it in votes.scheme.tickable], [None] * (len(ABOUT) - 1)
+    rows.append(["Share of dev errors", *gap, *(it and it.share.value for it in each), None, None])
+    rows.append(["Dev error if fixed", *gap, *(it and it.left.value for it in each), None, None])
+    return [*ABOUT, *_headings(votes.scheme), NOTES, MARKED_BY], rows
+
+
+def own_sheet(tally: Tally, user: User) -> Sheet:
+    """The user's examples with their own marks alone, to fill in and bring back."""
+    scheme = Scheme.of(tally)
+    marks = {mark.item_id: mark for mark in Mark.objects.filter(item__tally=tally, by=user)}
+    rows = []
+    for item in tally.items.filter(number__in=Share.of(tally, scheme, user).numbers):
+        mark = marks.get(item.pk) or Mark(edition=-1, version=0)
+        ticks = scheme.resolve(mark.ticks)
+        cells = [
+            int(it.pk in ticks) if it.since <= mark.edition else None for it in scheme.tickable
+        ]
+        rows.append([*_about(item), *cells, mark.note, mark.version])
+    return [*ABOUT, *_headings(scheme), NOTES, VERSION], rows
+
+
+def _headings(scheme: Scheme) -> list[str]:
+    return [it.name + CATEGORY * (name_key(it.name) in RESERVED) for it in scheme.tickable]
+
+
+def _about(item: Item) -> list[Cell]:
+    cells: list[Cell] = [item.number, item.row, item.part.replace("_", "-")]
+    if (example := item.example) is None:
+        return [*cells, None, None, None, None]
+    content = [passage.text for passage in example.passages]
+    content += [f"{value.column}: {value.text}" for value in example.values]
+    confidence = example.confidence and round(example.confidence, 4)
+    return [*cells, example.label, example.predicted, confidence, "; ".join(content)[:1_000]]
