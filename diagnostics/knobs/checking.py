@@ -1,7 +1,9 @@
 """Turns what a team typed or sent into parameters that are safe to fit with."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral, Real
+from typing import Any
 
 from diagnostics.errors import Refused
 from diagnostics.knobs.families import MODELS
@@ -69,7 +71,7 @@ def _checked(knob: Knob, value: object) -> Param:
         if isinstance(value, type(choice)) and value == choice:
             return choice
     if knob.kind == "layers":
-        widths = value if isinstance(value, list | tuple) else [value]
+        widths: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
         if 0 < len(widths) <= MAX_LAYERS and all(_within(knob, w) and w % 1 == 0 for w in widths):
             return tuple(int(width) for width in widths)
     elif knob.kind != "choice" and isinstance(value, Real) and _within(knob, value):

@@ -62,8 +62,8 @@ class Layout:
         require_array(self.codes, np.int64, (levels.sum(),), "category codes")
         require_array(self.terms, np.int64, (encoder.term_count,), "terms")
         require_within(self.terms, -1, self.width, "terms")
-        if not self.for_trees:
-            require_within(self.codes, -1, self.width, "category codes")
+        stop = len(self.codes) if self.for_trees else self.width
+        require_within(self.codes, -1, stop, "category codes")
         coded = len(self.categories) if self.for_trees else (self.codes >= 0).sum()
         filled = len(self.numbers) + len(self.gaps) + coded + (self.terms >= 0).sum()
         require(self.width == filled, "width")
@@ -74,11 +74,12 @@ class Layout:
         return *scaling, self.categories, self.offsets, self.codes, self.terms
 
     def sparse(self, features: Features, rows: Ints) -> Sparse:
-        terms = features.terms.arrays
-        return Sparse(*_spread(rows, features.dense, *terms, *self._arrays, self.gaps))
+        arrays = (*features.terms.arrays, *self._arrays)
+        return Sparse(*_spread(rows, features.dense, *arrays, self.gaps))
 
     def ranked(self, features: Features, rows: Ints) -> NDArray[np.float32]:
-        return _rank(rows, features.dense, *features.terms.arrays, *self._arrays, self.width)
+        arrays = (*features.terms.arrays, *self._arrays)
+        return _rank(rows, features.dense, *arrays, self.width)
 
 
 @compiled

@@ -58,8 +58,11 @@ class Neighbours(msgspec.Struct, frozen=True, tag="neighbours"):
 
     def scores(self, layout: Layout, features: Features, rows: Ints) -> Floats:
         rules = self.votes.slots, self.votes.values, self.outputs, self.count, self.by_distance
-        matrices = (layout.sparse(features, block) for block in self.points.blocks(rows))
-        return np.concatenate([_vote(*self.points.products(part), *rules) for part in matrices])
+        sums = []
+        for block in self.points.blocks(rows):
+            dots, lengths, point_lengths = self.points.products(layout.sparse(features, block))
+            sums.append(_vote(dots, lengths, point_lengths, *rules))
+        return np.concatenate(sums)
 
 
 class Kernel(msgspec.Struct, frozen=True, tag="kernel"):

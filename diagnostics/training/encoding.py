@@ -116,7 +116,7 @@ def _reason_to_leave_out(
 def _codes(labels: "pd.Series[str]", known: tuple[str, ...]) -> Floats:
     code_of = {word: code for code, word in enumerate(known)}
     # pandas codes a gap as -1, which picks the entry added at the end.
-    recoded = [code_of.get(word, len(known)) for word in [*labels.cat.categories, None]]
+    recoded = [code_of.get(word, len(known)) for word in labels.cat.categories] + [len(known)]
     return np.array(recoded, np.float64)[labels.cat.codes.to_numpy(np.int64)]
 
 

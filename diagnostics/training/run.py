@@ -90,7 +90,7 @@ def train(
 def _main_fit(
     table: Table, bench: Workbench, recipe: Recipe, threshold: float | None, threads: int
 ) -> Trained:
-    fit = bench.fit(recipe, bench.rows("train"), threads=threads)
+    fit = bench.fit(recipe, bench.rows("train"), threads=threads, kept=True)
     rows = bench.split.positions("train", "train_dev", "dev", "test")
     _check_against_estimator(bench, fit, sample(rows, _CHECKED_ROWS))
     inputs = tuple(column.name for column in bench.encoder.inputs)
@@ -116,6 +116,7 @@ def _check_against_estimator(bench: Workbench, fit: Fit, rows: Ints) -> None:
         found = (values - fitted.centre) / fitted.scale
     else:
         found = probabilities[:, fitted.present]
+    assert fit.learnt.expected is not None
     expected = fit.learnt.expected(rows).reshape(found.shape)
     slack = _TOLERANCE + np.spacing(abs(fitted.centre)) / fitted.scale
     agree = np.isclose(found, expected, rtol=_TOLERANCE, atol=slack) | np.isnan(expected)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from diagnostics import limits
@@ -75,17 +77,33 @@ class Workbench:
         return _labelled(self.split, self.labels, *parts)
 
     def fit(
-        self, recipe: Recipe, rows: Ints, *, without: Sequence[str] = (), threads: int = 1
+        self,
+        recipe: Recipe,
+        rows: Ints,
+        *,
+        without: Sequence[str] = (),
+        threads: int = 1,
+        kept: bool = False,
     ) -> Fit:
-        """Fits a checked recipe on `rows`, reading no label but theirs. Call it in `run_all`."""
+        """Fits a checked recipe on `rows`, reading no label but theirs. Call it in `run_all`.
+
+        `kept` marks the fit that will be served, which scikit-learn always makes.
+        """
         learner, settings = LEARNERS[recipe.model], settings_of(recipe, self.target.task)
         training_rows = self.split.sizes["train"]
+        if recipe.model == "knn" and training_rows > limits.NEIGHBOUR_ROWS:
+            raise Refused(
+                "Nearest neighbours compares every row with every other, so it is limited to "
+                f"{limits.NEIGHBOUR_ROWS:,} training rows; here are {training_rows:,}.",
+                field="model",
+            )
         labels, present, centre, scale = self._standardised(rows, learner.for_trees)
+        aside = np.isin(rows, self._watched(recipe, settings, rows, training_rows))
         layout = learn_layout(
             self.encoder,
             self.features,
-            rows,
-            _outcomes(labels, len(present)),
+            rows[~aside],
+            _outcomes(labels[~aside], len(present)),
             for_trees=learner.for_trees,
             max_terms=learner.max_terms and min(learner.max_terms, _TERM_CELLS // training_rows),
             without=without,
@@ -93,7 +111,6 @@ class Workbench:
         weights = None
         if settings.pop("class_weight", None):
             weights = (len(rows) / (len(present) * np.bincount(labels)))[labels]
-        aside = np.isin(rows, self._watched(recipe, settings, rows, training_rows))
         lesson = Lesson(
             layout,
             self.features,
@@ -106,6 +123,7 @@ class Workbench:
             settings,
             recipe.seed,
             threads,
+            kept,
         )
         if layout.width and labels.min() < labels.max():
             learnt = learner.learn(lesson)
@@ -134,9 +152,7 @@ class Workbench:
         answers = fitted.predict(Features(dense, terms), np.arange(len(rows)))
         return Predictions(self.split.ids[rows], *answers)
 
-    def _standardised(
-        self, rows: Ints, for_trees: bool
-    ) -> tuple[Ints | Floats, Ints, float, float]:
+    def _standardised(self, rows: Ints, for_trees: bool) -> tuple[NDArray[Any], Ints, float, float]:
         labels = self.labels[rows]
         if self.target.classes:
             classes = labels.astype(np.int64)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from diagnostics.training.families import bayes, networks, points, trees
+from diagnostics.training.families import bayes, boosting, networks, points, trees
 from diagnostics.training.families.lesson import Learnt, Lesson
 
 
@@ -19,7 +19,7 @@ LEARNERS = {
     "linear": Learner(networks.linear),
     "tree": Learner(trees.tree, for_trees=True, max_terms=1_000),
     "forest": Learner(trees.forest, for_trees=True, max_terms=1_000),
-    "boosting": Learner(trees.boosting, for_trees=True, max_terms=300),
+    "boosting": Learner(boosting.boosting, for_trees=True, max_terms=300),
     "mlp": Learner(networks.mlp, max_terms=2_000),
     "knn": Learner(points.knn),
     "naive_bayes": Learner(bayes.naive_bayes),

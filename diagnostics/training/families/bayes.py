@@ -9,7 +9,7 @@ from diagnostics.training.families.lesson import Learnt, Lesson, Matrix, floats
 
 
 def naive_bayes(lesson: Lesson) -> Learnt:
-    """Numbers get bell curves, and gaps, categories and terms get counts. Their evidence adds up."""
+    """Numbers get bell curves, and everything else gets counts. Their evidence adds up."""
     layout, settings, classes = lesson.layout, lesson.settings, lesson.classes
     numbers, first_term = len(layout.numbers), layout.width - int((layout.terms >= 0).sum())
     bells, gaps = slice(0, numbers), slice(numbers, numbers + len(layout.gaps))

@@ -36,6 +36,8 @@ class Lesson:
     settings: Settings
     seed: int
     threads: int
+    # Whether this is the fit that is stored and served.
+    kept: bool
 
     def matrix(self, rows: Ints, *, dense_from: float = 0.3) -> Matrix:
         """Dense when at least this share of the cells are filled, and there is room."""
@@ -63,7 +65,8 @@ class Learnt:
     model: Model
     link: Link
     # scikit-learn's own probabilities or quantities for some rows; NaN where either would do.
-    expected: Callable[[Ints], Floats]
+    # A fit that is kept always has them.
+    expected: Callable[[Ints], Floats] | None = None
     converged: bool = True
     early_stopping: bool = False
     losses: Callable[[], list[float]] = list

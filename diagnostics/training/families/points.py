@@ -4,10 +4,9 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from diagnostics import limits
-from diagnostics.errors import Refused
 from diagnostics.predictor.compiled import Floats, Ints
 from diagnostics.predictor.features import Sparse
+from diagnostics.predictor.fitted import Link
 from diagnostics.predictor.points import Kernel, Neighbours, Points
 from diagnostics.training.families.lesson import Learnt, Lesson, Matrix, floats
 from diagnostics.training.layouts import as_scipy, from_scipy
@@ -18,12 +17,6 @@ _KERNEL_CELLS = 60_000_000
 
 def knn(lesson: Lesson) -> Learnt:
     size = len(lesson.rows)
-    if size > limits.NEIGHBOUR_ROWS:
-        raise Refused(
-            f"Nearest neighbours compares every row with every other, so it is limited to "
-            f"{limits.NEIGHBOUR_ROWS:,} training rows; here are {size:,}. Try boosting.",
-            field="model",
-        )
     count, weights = min(lesson.settings["n_neighbors"], size), lesson.settings["weights"]
     # The earlier of two equally near rows counts, so a file sorted by label must be shuffled.
     order = np.random.default_rng(lesson.seed).permutation(size)
@@ -89,7 +82,7 @@ def kernel(lesson: Lesson) -> Learnt:
         return floats(special.softmax(sharpness * scores, axis=1) if lesson.classes else scores)
 
     note = f"To stay quick, the kernel compares each row with {landmarks:,} of the training rows."
-    link = "logits" if lesson.classes else "quantity"
+    link: Link = "logits" if lesson.classes else "quantity"
     return Learnt(model, link, expected, notes=(note,) if landmarks < size else ())
 
 

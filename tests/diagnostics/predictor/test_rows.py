@@ -1,0 +1,148 @@
+import base64
+import unicodedata
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from diagnostics.errors import Refused
+from diagnostics.predictor.dates import date_parts
+from diagnostics.predictor.text import terms_in
+from diagnostics.recipe import Recipe
+from diagnostics.training import train
+from tests.diagnostics.training.problems import KINDS, every_kind, mixed_frame, picture, problem
+
+PHOTO = base64.b64encode(picture((200, 0, 0))).decode()
+ROW = {
+    **{"age": 41, "hours": None, "job": "nurse", "member": "yes", "zip": "1001"},
+    **{"note": "Un café", "day": "2024-02-03", "photo": PHOTO},
+}
+
+
+@pytest.fixture(scope="module")
+def predictor():
+    frame = every_kind().join(mixed_frame(rows=100).drop(columns="y"))
+    frame["zip"] = np.resize(["1001", "2002", "3003"], 100)
+    case = problem(frame, member="boolean", **KINDS)
+    return train(*case, Recipe("linear", {"C": 0.001}, drop=("title",))).predictor
+
+
+def answer(predictor, **changes):
+    found = predictor.predict_rows([ROW | changes])
+    return found.probabilities.tolist(), found.warnings
+
+
+def test_the_order_of_keys_never_matters(predictor):
+    found = predictor.predict_rows([ROW, dict(reversed(ROW.items()))])
+    assert found.predictions == ["sun", "sun"]
+    assert found.probabilities[0].tolist() == found.probabilities[1].tolist()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"age": 41.0},
+        {"member": True},
+        {"member": "YES"},
+        {"job": " nurse "},
+        {"zip": 1001},
+        {"day": "03/02/2024"},
+        {"day": "2024-02-03T02:00:00+02:00"},
+        {"note": unicodedata.normalize("NFD", "UN CAFÉ")},
+        {"photo": "data:image/png;base64," + PHOTO},
+        {"photo": base64.encodebytes(base64.b64decode(PHOTO)).decode()},
+        {"title": ["not", "read"], "y": "rain"},
+    ],
+)
+def test_another_way_to_write_a_row_gets_the_same_answer_and_no_warning(predictor, changes):
+    assert answer(predictor, **changes) == (answer(predictor)[0], [])
+
+
+def test_false_is_the_files_word_for_no(predictor):
+    assert answer(predictor, member=False) == answer(predictor, member="no") != answer(predictor)
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "fault"),
+    [
+        ("age", "41", "must be a number, not the text “41”"),
+        ("age", True, "must be a number, not true"),
+        ("age", [41], "must be a number, not a list"),
+        ("age", float("nan"), "finite"),
+        ("age", float("-inf"), "finite"),
+        ("age", 10**400, "finite"),
+        ("job", 3, "must be text, not a number"),
+        ("job", True, "must be text, not true"),
+        ("job", {}, "must be text, not an object"),
+        ("zip", float("inf"), "finite"),
+        ("member", 7, "must be true, false, “yes” or “no”"),
+        ("note", 5, "must be text"),
+        ("day", "31/02/2024", "such as 2026-03-31 or 31/03/2026"),
+        ("day", 20240203, "must be a date"),
+        ("photo", "not base64!", "in base64"),
+        ("photo", "aGVsbG8=", "not an image"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_cell_is_refused_by_row_and_column(predictor, column, cell, fault):
+    with pytest.raises(Refused, match=f"Row 1: “{column}” .*{fault}") as refusal:
+        predictor.predict_rows([ROW, ROW | {column: cell}])
+    assert refusal.value.field == f"rows[1].{column}"
+
+
+@pytest.mark.parametrize("column", ROW)
+def test_a_key_left_out_is_refused_by_its_raw_name(predictor, column):
+    with pytest.raises(Refused, match=f"Row 1: “{column}” was left out"):
+        predictor.predict_rows([ROW, {name: ROW[name] for name in ROW if name != column}])
+
+
+@pytest.mark.parametrize("row", [None, [1, 2], "age", 4])
+def test_a_row_must_be_an_object(predictor, row):
+    with pytest.raises(Refused, match="Row 1 must be an object"):
+        predictor.predict_rows([ROW, row])
+
+
+def test_an_unseen_category_is_treated_as_its_warning_says(predictor):
+    probabilities, warnings = answer(predictor, job="astronaut")
+    assert warnings == ["In “job”, not learnt in training and so treated as missing: “astronaut”."]
+    assert probabilities == answer(predictor, job=None)[0]
+
+
+def test_an_unknown_key_is_ignored_with_a_warning(predictor):
+    probabilities, warnings = answer(predictor, agee=3)
+    assert probabilities == answer(predictor)[0]
+    assert warnings == ["Not a column of this model, so ignored: “agee”."]
+
+
+def test_warnings_stay_short_however_much_is_wrong(predictor):
+    rows = [ROW | {"photo": None, "job": f"{n}" * 500} for n in range(100)]
+    (warning,) = predictor.predict_rows(rows).warnings
+    assert warning.endswith("and 95 more.")
+    assert len(warning) < 400
+
+
+def test_a_row_of_nulls_and_no_rows_at_all_are_answered(predictor):
+    assert predictor.predict_rows([dict.fromkeys(ROW)]).probabilities.sum() == pytest.approx(1)
+    assert predictor.predict_rows([]).predictions == []
+
+
+CELLS = st.none() | st.booleans() | st.integers() | st.floats() | st.text()
+
+
+@given(st.sampled_from(list(ROW)), CELLS | st.lists(CELLS, max_size=1))
+def test_any_cell_is_either_refused_or_gets_real_probabilities(predictor, column, cell):
+    with suppress(Refused):
+        assert np.sum(answer(predictor, **{column: cell})[0]) == pytest.approx(1)
+
+
+def test_terms_keep_accents_and_vowel_signs_and_split_unspaced_scripts():
+    assert terms_in("Café, हिन्दी!") == ["café", "हिन्दी", "!", "café हिन्दी", "हिन्दी !"]
+    assert terms_in("a日本")[:3] == ["a", "日", "本"]
+
+
+def test_a_date_is_taken_apart():
+    (parts,) = date_parts(np.array(["1969-07-20T20:30"], "datetime64[us]"))
+    # The 201st day of the year, and a Sunday. Every part counts from zero.
+    assert parts == pytest.approx([-165 + 20.5 / 24, 200, 19, 20.5, 6, 6, 20])
