@@ -22,6 +22,7 @@ NOTE_LENGTH = 2_000
 class Tally(Numbered, Worked):
     """A random sample of one run's errors, and the categories that a team sorts them into."""
 
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tallies")
     run = models.ForeignKey(Run, models.CASCADE, related_name="tallies")
     # The goal in force when the sample was drawn. Its metric decided how.
     goal = models.ForeignKey(Goal, models.RESTRICT, related_name="+")

@@ -122,7 +122,7 @@ class Migration(migrations.Migration):
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
+                        related_name="tallies",
                         to="teams.project",
                     ),
                 ),
