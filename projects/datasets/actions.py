@@ -1,28 +1,125 @@
-import msgspec
+"""Making, revising and deleting datasets. Every revision is a new version, read from the files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import Max, ProtectedError, RestrictedError
 
 from diagnostics.errors import Refused
-from diagnostics.split import SplitPlan
-from diagnostics.truth import describe_target
+from diagnostics.reading import ColumnOptions, ReadOptions
 from projects.accounts.models import User
-from projects.datasets.models import Dataset, Split
+from projects.datasets.models import Dataset, Upload
 from projects.datasets.sharing import require_no_open_task, require_own
 from projects.files import store
 from projects.jobs.actions import enqueue
+from projects.jobs.models import Job
 from projects.teams.access import require
 from projects.teams.models import Project
 
+_AUTOMATIC = ReadOptions()
 
-def upload_dataset(project: Project, file: UploadedFile, *, by: User) -> Dataset:
+
+@dataclass(frozen=True)
+class Sent:
+    """A file, with where its rows come from and which part they are for, if the team says."""
+
+    file: UploadedFile
+    source: str = ""
+    part: str = ""
+    options: ReadOptions = _AUTOMATIC
+
+    def keep(self) -> Upload:
+        upload = Upload(name=str(self.file.name), source=self.source, part=self.part)
+        upload.file, upload.options = store.keep_upload(self.file), self.options
+        return upload
+
+
+def upload_dataset(project: Project, *files: Sent, by: User) -> Dataset:
     require(by, project, "edit")
     require_no_open_task(project)
-    name, stored = str(file.name), store.keep_upload(file)
-    with transaction.atomic():
-        dataset = project.datasets.create(number=Dataset.next_number(project), name=name, by=by)
-        dataset.uploads.create(name=name, file=stored)
-        enqueue("projects.datasets.tasks.read", dataset, project=project, by=by)
-    return dataset
+    uploads = [sent.keep() for sent in files]
+    return _start_reading(Dataset(project=project, name=uploads[0].name, by=by), uploads)
+
+
+def add_upload(dataset: Dataset, sent: Sent, *, earlier_source: str = "", by: User) -> Dataset:
+    """`earlier_source` tags the uploads that have no source yet."""
+    uploads = _uploads_to_revise(dataset, by)
+    for upload in uploads:
+        upload.source = upload.source or earlier_source
+    # Choices about columns are choices about the dataset, so they hold for the new rows too.
+    options = ReadOptions(columns=uploads[0].options.columns).updated(sent.options)
+    added = replace(sent, options=options).keep()
+    return _revise(dataset, [*uploads, added], f"Added {added.name}.", by)
+
+
+def reread(dataset: Dataset, place: int, sent: Upload, *, by: User) -> Dataset:
+    """Reads the upload at `place` again, with the options and tags of `sent`."""
+    uploads = _uploads_to_revise(dataset, by)
+    was = uploads[place].reading
+    uploads[place] = sent
+    if was and any(
+        chosen not in (None, decided)
+        for chosen, decided in (
+            (sent.options.sheet, was.decided.sheet),
+            (sent.options.member, was.decided.member),
+        )
+    ):
+        # Another sheet is other rows, which must not inherit these rows' ids and parts.
+        name = f"{sent.name} ({sent.options.sheet or sent.options.member})"[:255]
+        return _start_reading(Dataset(project=dataset.project, name=name, by=by), uploads)
+    return _revise(dataset, uploads, f"Changed how {sent.name} is read.", by)
+
+
+def change_columns(
+    dataset: Dataset, columns: Sequence[ColumnOptions], *, change: str, by: User
+) -> Dataset:
+    uploads = _uploads_to_revise(dataset, by)
+    for upload in uploads:
+        upload.options = upload.options.updated(ReadOptions(columns=tuple(columns)))
+    return _revise(dataset, uploads, change, by)
+
+
+def set_column(dataset: Dataset, column: ColumnOptions, *, by: User) -> Dataset:
+    """Unlike `change_columns`, what `column` leaves unset goes back to automatic."""
+    uploads = _uploads_to_revise(dataset, by)
+    for upload in uploads:
+        others = [each for each in upload.options.columns if each.name != column.name]
+        upload.options = replace(upload.options, columns=(*others, column))
+    return _revise(dataset, uploads, f"Changed how “{column.name}” is read.", by)
+
+
+def answer_questions(dataset: Dataset, answers: Mapping[int, int], *, by: User) -> Dataset:
+    """`answers` maps a question's place to the place of the chosen answer."""
+    uploads, said = _uploads_to_revise(dataset, by), []
+    for at, chosen in answers.items():
+        if at >= len(dataset.questions) or chosen >= len(dataset.questions[at].answers):
+            raise Refused("There is no such question or answer.", field="answers")
+        question = dataset.questions[at]
+        answer = question.answers[chosen]
+        said.append(f"“{question.column}”: {answer.text.rstrip('.')}.")
+        for place in question.uploads:
+            uploads[place].options = uploads[place].options.updated(answer.change)
+    if not said:
+        raise Refused("Choose an answer first.", field="answers")
+    return _revise(dataset, uploads, " ".join(said), by)
+
+
+@transaction.atomic
+def delete_dataset(dataset: Dataset, *, by: User) -> None:
+    """Deletes one version and its splits. The collector frees the files later."""
+    require(by, dataset.project, "edit")
+    require_own(dataset)
+    dataset.project.lock()
+    jobs = [dataset.job_id, *dataset.splits.values_list("job", flat=True)]
+    dataset.children.update(parent=dataset.parent)
+    try:
+        dataset.splits.all().delete()
+        dataset.delete()
+    except (ProtectedError, RestrictedError) as error:
+        raise Refused(f"“{dataset}” cannot be deleted, because runs were made on it.") from error
+    Job.objects.filter(pk__in=jobs).delete()
 
 
 def require_read(dataset: Dataset) -> None:
@@ -31,28 +128,39 @@ def require_read(dataset: Dataset) -> None:
         raise Refused(f"“{dataset}” cannot be used: {why}", field="dataset")
 
 
-def split_dataset(dataset: Dataset, plan: SplitPlan, *, by: User) -> Split:
-    project = dataset.project
-    require(by, project, "edit")
+def _uploads_to_revise(dataset: Dataset, by: User) -> list[Upload]:
+    require(by, dataset.project, "edit")
     require_own(dataset)
-    require_read(dataset)
-    if project.goal is None:
-        raise Refused("Set the goal first: a split depends on what is predicted.", field="goal")
-    wanted = project.goal.value.target
-    table = dataset.load()
-    # Described afresh, because this version of the data may have other classes.
-    target = describe_target(table, wanted.column, "multiclass" if wanted.classes else "regression")
-    named = {"split_column": plan.split_column, "group": plan.group, "time": plan.time}
-    for field, name in (named | {"source": plan.source and plan.source[0]}).items():
-        if name is not None:
-            table.column(name, field=field)
-    with transaction.atomic():
-        split = dataset.splits.create(
-            project=project,
-            number=Split.next_number(project),
-            stored_target=msgspec.to_builtins(target),
-            stored_plan=msgspec.to_builtins(plan),
-            by=by,
-        )
-        enqueue("projects.datasets.tasks.split", split, project=project, by=by)
-    return split
+    require_no_open_task(dataset.project)
+    return list(Upload.objects.filter(dataset=dataset))
+
+
+@transaction.atomic
+def _revise(parent: Dataset, uploads: list[Upload], change: str, by: User) -> Dataset:
+    parent.project.lock()
+    versions = parent.project.datasets.filter(lineage=parent.lineage)
+    # A row's id depends on its upload's place, so versions may not add different files there.
+    ahead = versions.filter(table_file__gt="", version__gt=parent.version).first()
+    if ahead and len(uploads) > parent.uploads.count() < ahead.uploads.count():
+        raise Refused(f"“{ahead}” already has more files. Add this one to that version.")
+    child = Dataset(
+        project=parent.project,
+        name=parent.name,
+        parent=parent,
+        lineage=parent.lineage,
+        version=versions.aggregate(last=Max("version"))["last"] + 1,
+        change=change,
+        by=by,
+    )
+    return _start_reading(child, uploads)
+
+
+@transaction.atomic
+def _start_reading(dataset: Dataset, uploads: list[Upload]) -> Dataset:
+    dataset.number = Dataset.next_number(dataset.project)
+    dataset.save()
+    for upload in uploads:
+        upload.pk, upload.dataset, upload.stored_reading = None, dataset, None
+    Upload.objects.bulk_create(uploads)
+    enqueue("projects.datasets.tasks.read", dataset, project=dataset.project, by=dataset.by)
+    return dataset

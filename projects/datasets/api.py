@@ -1,92 +1,120 @@
-from django.urls import path
+from dataclasses import replace
+
+from django.http import FileResponse
+from django.urls import path, re_path
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from diagnostics.errors import Refused
 from diagnostics.split import SplitPlan
-from projects.datasets import actions
+from projects.datasets import actions, browsing, downloads, serializers, splitting
 from projects.datasets.models import Dataset, Split
-from projects.jobs.serializers import WorkedSerializer
-from projects.teams.routes import Children, One
+from projects.teams.routes import Children, One, VisibleRoute
 
-
-class DatasetSerializer(WorkedSerializer):
-    name = serializers.CharField()
-    rows = serializers.IntegerField(allow_null=True)
-    columns = serializers.ListField(source="stored_columns", child=serializers.DictField())
-    notes = serializers.ListField(child=serializers.CharField())
-
-
-class UploadSerializer(serializers.Serializer[object]):
-    file = serializers.FileField()
-
-
-class SplitSerializer(WorkedSerializer):
-    dataset = serializers.IntegerField(source="dataset_id")
-    target = serializers.DictField(source="stored_target")
-    plan = serializers.DictField(source="stored_plan")
-    sizes = serializers.DictField(child=serializers.IntegerField())
-    findings = serializers.ListField(source="stored_findings", child=serializers.DictField())
-    notes = serializers.ListField(child=serializers.CharField())
-
-
-class PlanSerializer(serializers.Serializer[object]):
-    split_column = serializers.CharField(required=False, allow_null=True)
-    group = serializers.CharField(required=False, allow_null=True)
-    time = serializers.CharField(required=False, allow_null=True)
-    source = serializers.ListField(
-        child=serializers.CharField(),
-        min_length=2,
-        max_length=2,
-        required=False,
-        allow_null=True,
-        help_text="A column, and its value that marks the target distribution.",
-    )
-    seed = serializers.IntegerField(min_value=0, max_value=2**32 - 1, required=False)
+DATASETS = Dataset.objects.select_related("job").prefetch_related("uploads")
+NEW_VERSION = {201: serializers.DatasetSerializer}
 
 
 class Datasets(Children):
-    """A project's datasets. An upload is read in the background."""
+    """A project's datasets, every version of them. An upload is read in the background."""
 
-    queryset = Dataset.objects.select_related("job")
-    serializer_class = DatasetSerializer
+    queryset = DATASETS
+    serializer_class = serializers.DatasetSerializer
     parser_classes = [MultiPartParser]
     parent_field = "project"
 
-    @extend_schema(request=UploadSerializer, responses={201: DatasetSerializer})
+    @extend_schema(request=serializers.UploadSerializer, responses=NEW_VERSION)
     def post(self, request: Request, pk: int) -> Response:
-        project, sent = self.parent, self.sent(UploadSerializer)
-        return self.created(actions.upload_dataset(project, **sent, by=self.user))
+        project, sent = self.parent, actions.Sent(**self.sent(serializers.UploadSerializer))
+        return self.created(actions.upload_dataset(project, sent, by=self.user))
 
 
-class OneDataset(One):
-    queryset = Dataset.objects.select_related("job")
-    serializer_class = DatasetSerializer
+class DatasetRoute(VisibleRoute):
+    queryset = DATASETS
+    serializer_class = serializers.DatasetSerializer
+
+
+class OneDataset(One, DatasetRoute):
+    def delete(self, request: Request, pk: int) -> Response:
+        """Delete one version, unless runs were made on it."""
+        actions.delete_dataset(self.get_object(), by=self.user)
+        return Response(status=204)
+
+
+class Uploads(DatasetRoute):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=serializers.LaterUploadSerializer, responses=NEW_VERSION)
+    def post(self, request: Request, pk: int) -> Response:
+        """Make a new version with another file's rows added."""
+        dataset, sent = self.get_object(), self.sent(serializers.LaterUploadSerializer)
+        earlier = sent.pop("earlier_source")
+        added = actions.Sent(**sent)
+        return self.created(
+            actions.add_upload(dataset, added, earlier_source=earlier, by=self.user)
+        )
+
+
+class Readings(DatasetRoute):
+    @extend_schema(request=serializers.RereadSerializer, responses=NEW_VERSION)
+    def post(self, request: Request, pk: int) -> Response:
+        """Make a new version by reading one of its files with other options."""
+        dataset, sent = self.get_object(), self.sent(serializers.RereadSerializer)
+        if sent["file"] >= dataset.uploads.count():
+            raise Refused("The dataset has no file at that place.", field="file")
+        upload = dataset.uploads.all()[sent["file"]]
+        upload.options = upload.options.updated(sent["options"])
+        return self.created(actions.reread(dataset, sent["file"], upload, by=self.user))
+
+
+class Answers(DatasetRoute):
+    @extend_schema(request=serializers.AnswersSerializer, responses=NEW_VERSION)
+    def post(self, request: Request, pk: int) -> Response:
+        """Make a new version by answering the reader's questions."""
+        dataset, sent = self.get_object(), self.sent(serializers.AnswersSerializer)
+        answers = {at: chosen for at, chosen in enumerate(sent["answers"]) if chosen is not None}
+        return self.created(actions.answer_questions(dataset, answers, by=self.user))
+
+
+class DatasetRows(DatasetRoute):
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, pk: int, kind: downloads.Format) -> FileResponse:
+        """The rows with their ids and, once split, their parts. Sealed labels are blank."""
+        dataset = self.get_object()
+        return downloads.download(dataset, browsing.newest_split(dataset), kind)
 
 
 class Splits(Children):
     """A dataset's splits. A new one is made in the background, for the goal's target."""
 
     queryset = Split.objects.select_related("job")
-    serializer_class = SplitSerializer
+    serializer_class = serializers.SplitSerializer
     parent_field = "dataset"
 
-    @extend_schema(request=PlanSerializer, responses={201: SplitSerializer})
+    @extend_schema(request=serializers.PlanSerializer, responses={201: serializers.SplitSerializer})
     def post(self, request: Request, pk: int) -> Response:
-        dataset, sent = self.parent, self.sent(PlanSerializer)
-        return self.created(actions.split_dataset(dataset, SplitPlan(**sent), by=self.user))
+        dataset, sent = self.parent, self.sent(serializers.PlanSerializer)
+        record = {name: sent.pop(name) for name in ("reason", "release_seal")}
+        chose_a_way = sent.keys() & {"split_column", "time", "source"}
+        plan = replace(SplitPlan() if chose_a_way else splitting.proposed_plan(dataset), **sent)
+        return self.created(splitting.split_dataset(dataset, plan, **record, by=self.user))
 
 
 class OneSplit(One):
     queryset = Split.objects.select_related("job")
-    serializer_class = SplitSerializer
+    serializer_class = serializers.SplitSerializer
 
 
 urlpatterns = [
     path("projects/<int:pk>/datasets/", Datasets.as_view()),
     path("datasets/<int:pk>/", OneDataset.as_view()),
+    path("datasets/<int:pk>/uploads/", Uploads.as_view()),
+    path("datasets/<int:pk>/readings/", Readings.as_view()),
+    path("datasets/<int:pk>/answers/", Answers.as_view()),
+    re_path(r"^datasets/(?P<pk>\d+)/rows\.(?P<kind>csv|parquet)$", DatasetRows.as_view()),
     path("datasets/<int:pk>/splits/", Splits.as_view()),
     path("splits/<int:pk>/", OneSplit.as_view()),
 ]

@@ -3,13 +3,16 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import msgspec
+import numpy as np
 from django.db import models
 from django.urls import reverse
+from numpy.typing import NDArray
 
 from diagnostics import split as science
 from diagnostics.columns import Column
 from diagnostics.finding import Finding
 from diagnostics.predictions import Baselines
+from diagnostics.reading import FileReading, Question, ReadOptions
 from diagnostics.table import Table
 from diagnostics.target import Target
 from projects.jobs.models import Worked
@@ -23,12 +26,20 @@ class Dataset(Numbered, Worked):
     parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="children")
     # Shared by all versions of the same data, in which a row id means the same row.
     lineage = models.UUIDField(default=uuid.uuid4, db_index=True)
+    version = models.PositiveIntegerField(default=1)
+    # How it differs from its parent, in a sentence.
+    change = models.TextField(blank=True)
     format = models.PositiveSmallIntegerField(default=1)
 
     table_file = models.FileField()
     rows = models.PositiveIntegerField(null=True)
     stored_columns = models.JSONField(default=list)
+    stored_profiles = models.JSONField(default=list)
+    stored_questions = models.JSONField(default=list)
     notes = models.JSONField(default=list)
+    # The columns that the reader made from the uploads' tags.
+    source_column = models.TextField(blank=True)
+    part_column = models.TextField(blank=True)
 
     # Only for a task that a course shares: its test labels, which `table_file` does not hold.
     answers_file = models.FileField(blank=True)
@@ -38,7 +49,7 @@ class Dataset(Numbered, Worked):
     objects = InProject["Dataset"].as_manager()
 
     def __str__(self) -> str:
-        return self.name
+        return self.name if self.version == 1 else f"{self.name}, version {self.version}"
 
     def get_absolute_url(self) -> str:
         return reverse("datasets:detail", args=[self.pk])
@@ -47,28 +58,55 @@ class Dataset(Numbered, Worked):
     def columns(self) -> tuple[Column, ...]:
         return msgspec.convert(self.stored_columns, tuple[Column, ...])
 
+    @cached_property
+    def questions(self) -> tuple[Question, ...]:
+        return msgspec.convert(self.stored_questions, tuple[Question, ...])
+
+    @property
+    def image_column(self) -> str | None:
+        return next((column.name for column in self.columns if column.type == "image"), None)
+
     @property
     def shared(self) -> bool:
         return bool(self.answers_file)
 
-    def load(self, names: Sequence[str] | None = None) -> Table:
+    def load(
+        self, names: Sequence[str] | None = None, ids: NDArray[np.int64] | None = None
+    ) -> Table:
         """With sealed labels in it. To show rows to people, use `seal.visible_table`."""
         with self.table_file.open("rb") as file:
-            return Table.load(file, names)
+            return Table.load(file, names, ids)
 
 
 class Upload(models.Model):
-    """A file exactly as it was sent."""
+    """A file exactly as it was sent, and how one version of a dataset reads it."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="uploads")
     name = models.CharField(max_length=255)
     file = models.FileField()
+    source = models.CharField(max_length=100, blank=True)
+    part = models.CharField(max_length=10, blank=True)
+    # The team's own choices. What the reader decided for the rest is in `stored_reading`.
+    stored_options = models.JSONField(default=dict)
+    stored_reading = models.JSONField(null=True)
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def options(self) -> ReadOptions:
+        return msgspec.convert(self.stored_options, ReadOptions)
+
+    @options.setter
+    def options(self, options: ReadOptions) -> None:
+        self.stored_options = msgspec.to_builtins(options)
+
+    @cached_property
+    def reading(self) -> FileReading | None:
+        return msgspec.convert(self.stored_reading, FileReading) if self.stored_reading else None
 
 
 class Split(Numbered, Worked):
@@ -78,6 +116,13 @@ class Split(Numbered, Worked):
     format = models.PositiveSmallIntegerField(default=1)
     stored_target = models.JSONField()
     stored_plan = models.JSONField()
+    # The split of an earlier version of the data, whose rows keep their parts in this one.
+    earlier = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    reason = models.TextField(blank=True)
+    # The record that the team gave up the seal on the test rows of all earlier splits.
+    releases_seal = models.BooleanField(default=False)
+    # Columns that new runs drop unless they say otherwise.
+    left_out = models.JSONField(default=list)
 
     parts_file = models.FileField()
     baselines_file = models.FileField()

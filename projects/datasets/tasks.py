@@ -1,33 +1,59 @@
+from contextlib import ExitStack
+
 import msgspec
 
 from diagnostics.experiment import study_split
+from diagnostics.profiles import profile_table
 from diagnostics.progress import between
-from diagnostics.reading import read_file
+from diagnostics.reading import Upload, read_files
 from diagnostics.splitting import make_split
 from projects.datasets.models import Dataset, Split
 from projects.datasets.seal import seal_on
+from projects.datasets.splitting import carry_split_forward
 from projects.files import store
 from projects.jobs.work import Work
 
 
 def read(dataset_id: int, work: Work) -> None:
     dataset = Dataset.objects.get(pk=dataset_id)
-    upload = dataset.uploads.get()
-    with store.local_path(upload.file) as path:
-        reading = read_file(path, name=upload.name, progress=work.progress)
+    uploads = list(dataset.uploads.all())
+    with ExitStack() as opened:
+        paths = [opened.enter_context(store.local_path(upload.file)) for upload in uploads]
+        files = [
+            Upload(path, upload.name, upload.options, upload.source or None, upload.part or None)
+            for path, upload in zip(paths, uploads, strict=True)
+        ]
+        reading = read_files(files, progress=between(work.progress, 0, 0.9))
+    work.progress(0.9, "Saving the table")
     dataset.table_file = store.keep(reading.table.save, ".parquet")
     dataset.rows = len(reading.table.frame)
     dataset.stored_columns = msgspec.to_builtins(reading.table.columns)
+    dataset.stored_profiles = msgspec.to_builtins(profile_table(reading.table))
+    dataset.stored_questions = msgspec.to_builtins(reading.questions)
     dataset.notes = list(reading.notes)
+    dataset.source_column = reading.source_column or ""
+    dataset.part_column = reading.part_column or ""
     with work.committing():
         dataset.save()
+        for upload, file in zip(uploads, reading.files, strict=True):
+            upload.stored_reading = msgspec.to_builtins(file)
+            upload.save()
+        # With a question open, the columns are not yet what the team will train on.
+        if not reading.questions:
+            carry_split_forward(dataset)
 
 
 def split(split_id: int, work: Work) -> None:
-    split = Split.objects.select_related("dataset").get(pk=split_id)
+    split = Split.objects.select_related("dataset", "earlier").get(pk=split_id)
     work.progress(0, "Splitting the rows")
     table = split.dataset.load()
-    parts = make_split(table, split.target, split.plan, sealed=seal_on(split.dataset).ids)
+    parts = make_split(
+        table,
+        split.target,
+        split.plan,
+        earlier=split.earlier.load() if split.earlier and split.earlier.parts_file else None,
+        sealed=None if split.releases_seal else seal_on(split.dataset).ids,
+    )
     studied = study_split(table, split.target, parts, progress=between(work.progress, 0.1, 1))
     split.parts_file = store.keep(parts.save, ".split")
     split.baselines_file = store.keep(studied.baselines.save, ".baselines")

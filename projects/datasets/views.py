@@ -1,40 +1,117 @@
-from django.http import HttpResponse
+"""Pages that show datasets. Those that make new versions are in `revision_views`."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
 
 from projects.accounts.requests import SignedIn
-from projects.datasets import actions
-from projects.datasets.forms import UploadForm
-from projects.datasets.models import Dataset, Split
-from projects.datasets.seal import visible_table
+from projects.datasets import actions, browsing, downloads, profiles
+from projects.datasets.forms import PartsForm, QuestionsForm, UploadForm
+from projects.datasets.models import Dataset, Upload
+from projects.datasets.row_forms import BrowseForm
+from projects.datasets.seal import seal_on
 from projects.teams.pages import project_for, project_page
 from projects.web.forms import posted
 from projects.web.refusals import shown_on
 
-PREVIEW_ROWS = 8
+PROFILES_PER_PAGE = 48
+ROWS_PER_PAGE = 48
+PREVIEW_ROWS = 6
+COLUMNS_SHOWN = 60
+
+
+def dataset_for(request: SignedIn, pk: int) -> Dataset:
+    return get_object_or_404(Dataset.objects.visible_to(request.user).select_related("job"), pk=pk)
 
 
 def datasets(request: SignedIn, pk: int) -> HttpResponse:
     project = project_for(request.user, pk)
-    form = UploadForm(posted(request), request.FILES or None)
-    if form.is_valid():
-        with shown_on(form):
-            return redirect(actions.upload_dataset(project, **form.cleaned_data, by=request.user))
-    listed = project.datasets.select_related("job", "by")
-    return project_page(request, project, "datasets/list.html", form=form, datasets=listed)
-
-
-def dataset(request: SignedIn, pk: int) -> HttpResponse:
-    dataset = get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
-    rows = []
-    if dataset.done:
-        table = visible_table(dataset)
-        rows = table.rows(table.frame.index[:PREVIEW_ROWS].to_numpy(), list(table.frame.columns))
-    splits = dataset.splits.select_related("job")
+    form, parts_form = UploadForm(), PartsForm()
+    if request.method == "POST":
+        sent: UploadForm | PartsForm
+        if "parts" in request.POST:
+            sent = parts_form = PartsForm(request.POST, request.FILES)
+        else:
+            sent = form = UploadForm(request.POST, request.FILES)
+        if sent.is_valid():
+            with shown_on(sent):
+                return redirect(actions.upload_dataset(project, *sent.sent(), by=request.user))
+    listed = project.datasets.select_related("job", "by").annotate(run_count=Count("splits__runs"))
     return project_page(
-        request, dataset.project, "datasets/detail.html", dataset=dataset, rows=rows, splits=splits
+        request,
+        project,
+        "datasets/list.html",
+        form=form,
+        parts_form=parts_form,
+        datasets=listed.defer("stored_columns", "stored_profiles").order_by("-number"),
     )
 
 
-def split(request: SignedIn, pk: int) -> HttpResponse:
-    split = get_object_or_404(Split.objects.visible_to(request.user), pk=pk)
-    return project_page(request, split.project, "datasets/split.html", split=split)
+def dataset(request: SignedIn, pk: int) -> HttpResponse:
+    dataset = dataset_for(request, pk)
+    form = QuestionsForm(posted(request), dataset)
+    if form.is_valid():
+        with shown_on(form):
+            return redirect(actions.answer_questions(dataset, form.answers(), by=request.user))
+    versions = dataset.project.datasets.filter(lineage=dataset.lineage).select_related("job", "by")
+    context: dict[str, object] = {
+        "dataset": dataset,
+        "uploads": dataset.uploads.all(),
+        "versions": versions.defer("stored_columns", "stored_profiles").prefetch_related(
+            "splits__runs"
+        ),
+    }
+    if dataset.done:
+        split = browsing.newest_split(dataset)
+        first = dataset.load([]).frame.index[: PREVIEW_ROWS * (2 if dataset.image_column else 1)]
+        page = Paginator(range(len(dataset.columns)), PROFILES_PER_PAGE).get_page(
+            request.GET.get("page")
+        )
+        context |= {
+            "form": form,
+            "split": dataset.splits.select_related("job").first(),
+            "rows": browsing.fetch_rows(
+                dataset, split, first.to_numpy(), dataset.columns[:COLUMNS_SHOWN]
+            ),
+            "page": page,
+            "cards": profiles.cards(dataset, range(page.start_index() - 1, page.end_index())),
+            "balance": profiles.balance(dataset),
+            "sealed": len(seal_on(dataset).ids) > 0,
+        }
+    return project_page(request, dataset.project, "datasets/detail.html", **context)
+
+
+def rows(request: SignedIn, pk: int) -> HttpResponse:
+    dataset = dataset_for(request, pk)
+    actions.require_read(dataset)
+    split = browsing.newest_split(dataset)
+    form = BrowseForm(request.GET, dataset, split)
+    form.is_valid()
+    chosen = {name: form.cleaned_data.get(name, "") for name in form.fields}
+    ids = browsing.choose_rows(dataset, split, **chosen)
+    page = Paginator(range(len(ids)), ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    shown = ids[max(page.start_index() - 1, 0) : page.end_index()]
+    rows = browsing.fetch_rows(dataset, split, shown, dataset.columns[:COLUMNS_SHOWN])
+    context = {"dataset": dataset, "form": form, "page": page, "rows": rows}
+    return project_page(request, dataset.project, "datasets/rows.html", **context)
+
+
+def download(request: SignedIn, pk: int, format: downloads.Format) -> FileResponse:
+    dataset = dataset_for(request, pk)
+    return downloads.download(dataset, browsing.newest_split(dataset), format)
+
+
+def original(request: SignedIn, pk: int) -> FileResponse:
+    visible = Dataset.objects.visible_to(request.user)
+    return downloads.download_original(get_object_or_404(Upload, pk=pk, dataset__in=visible))
+
+
+@require_POST
+def delete(request: SignedIn, pk: int) -> HttpResponse:
+    dataset = dataset_for(request, pk)
+    actions.delete_dataset(dataset, by=request.user)
+    messages.success(request, f"“{dataset}” is deleted.")
+    return redirect("datasets:list", dataset.project_id)

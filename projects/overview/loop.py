@@ -41,7 +41,7 @@ def loop_of(project: Project) -> Loop:
     best = scored.filter(evaluation__dev_error__isnull=False).in_full()
     leader = best.order_by("evaluation__dev_error", "number").first()
     look = project.test_looks.select_related("run").first()
-    tallied = project.tallies.filter(items__marks__isnull=False).exists()
+    tallied = project.runs.filter(tallies__items__marks__isnull=False).exists()
     # Found through the relation, because `serving` is above this app and cannot be imported.
     deployed = Project.objects.filter(pk=project.pk, deployments__isnull=False).exists()
 

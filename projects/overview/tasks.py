@@ -5,7 +5,7 @@ from sklearn.datasets import load_digits
 
 from diagnostics.goal import propose_goal
 from diagnostics.recipe import Recipe
-from projects.datasets.actions import upload_dataset
+from projects.datasets.actions import Sent, upload_dataset
 from projects.jobs.actions import enqueue
 from projects.jobs.work import Work
 from projects.runs.actions import start_run
@@ -34,7 +34,7 @@ def upload_demo(project_id: int, work: Work) -> None:
     digits = load_digits(as_frame=True).frame.astype(int).rename(columns={"target": "digit"})
     file = SimpleUploadedFile("digits.csv", digits.to_csv(index=False).encode())
     with work.committing():
-        upload_dataset(project, file, by=owner)
+        upload_dataset(project, Sent(file), by=owner)
         enqueue("projects.overview.tasks.train_demo", project, project=project, by=owner)
 
 

@@ -5,10 +5,10 @@ from diagnostics.errors import Refused
 from diagnostics.evaluation import error_on
 from diagnostics.knobs import check_recipe
 from diagnostics.recipe import Recipe
-from diagnostics.table import no_such_column
 from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.datasets.sharing import require_task_look, rounded, table_for_scoring
+from projects.datasets.splitting import check_columns
 from projects.jobs.actions import enqueue
 from projects.runs.models import Evaluation, Run, TestLook
 from projects.teams.access import require
@@ -27,10 +27,7 @@ def start_run(split: Split, recipe: Recipe, *, hypothesis: str = "", by: User) -
         raise Refused(
             f"{split} predicts “{split.target.column}”, which is no longer the goal.", field="split"
         )
-    names = [column.name for column in split.dataset.columns]
-    for name in recipe.drop:
-        if name not in names:
-            raise Refused(no_such_column(name, names), field="drop")
+    check_columns(split, recipe.drop)
     run = split.runs.create(
         project=project,
         number=number,
@@ -45,7 +42,7 @@ def start_run(split: Split, recipe: Recipe, *, hypothesis: str = "", by: User) -
 
 def start_baseline(split: Split, *, by: User) -> Run:
     """The first model to try: quick, and simple enough that its faults are easy to read."""
-    return start_run(split, Recipe("linear", curve=True), by=by)
+    return start_run(split, Recipe("linear", drop=tuple(split.left_out), curve=True), by=by)
 
 
 def evaluation_of(run: Run) -> Evaluation:

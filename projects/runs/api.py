@@ -110,7 +110,8 @@ class Runs(Children):
     def post(self, request: Request, pk: int) -> Response:
         split, sent = self.parent, self.sent(NewRunSerializer)
         hypothesis = sent.pop("hypothesis")
-        recipe = Recipe(**{name: value for name, value in sent.items() if value is not None})
+        given = {name: value for name, value in sent.items() if value is not None}
+        recipe = Recipe(**{"drop": split.left_out} | given)
         return self.created(actions.start_run(split, recipe, hypothesis=hypothesis, by=self.user))
 
 

@@ -55,6 +55,7 @@ def edit_goal(request: SignedIn, pk: int) -> HttpResponse:
         "runs/goal_edit.html",
         form=form,
         column=column,
+        dataset=dataset,
         target=start.target,
         proposal=None if is_split else propose_sizes(len(table.frame) - column.missing),
     )

@@ -5,13 +5,13 @@ from django.db import transaction
 
 from diagnostics import goal as science
 from diagnostics.errors import Refused
-from diagnostics.split import SplitPlan
 from diagnostics.target import Target
 from projects.accounts.models import User
-from projects.datasets.actions import require_read, split_dataset
+from projects.datasets.actions import require_read
 from projects.datasets.current import current_dataset
 from projects.datasets.models import Dataset
 from projects.datasets.sharing import require_no_open_task
+from projects.datasets.splitting import proposed_plan, split_dataset
 from projects.jobs.actions import enqueue
 from projects.teams.access import require
 from projects.teams.models import Goal, Project
@@ -45,7 +45,7 @@ def accept_proposal(dataset: Dataset, goal: science.Goal, *, reason: str = "", b
     """Sets the goal, and makes the proposed split unless the data has one for that target."""
     set_goal(dataset.project, goal, reason=reason, by=by)
     if not has_split(dataset, goal.target):
-        split_dataset(dataset, SplitPlan(), by=by)
+        split_dataset(dataset, proposed_plan(dataset), reason=reason, by=by)
 
 
 def has_split(dataset: Dataset, target: Target) -> bool:

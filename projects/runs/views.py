@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -13,7 +14,7 @@ from diagnostics.recipe import Recipe
 from projects.accounts.requests import SignedIn
 from projects.datasets.current import current_split
 from projects.datasets.models import Split
-from projects.runs import actions
+from projects.runs import actions, remedies
 from projects.runs.forms import RunForm
 from projects.runs.models import Run, TestLook
 from projects.teams.access import require
@@ -38,11 +39,20 @@ def train_baseline(request: SignedIn, pk: int) -> HttpResponse:
     return redirect(actions.start_baseline(split, by=request.user))
 
 
+@require_POST
+def apply_remedy(request: SignedIn, pk: int) -> HttpResponse:
+    split = get_object_or_404(Split.objects.visible_to(request.user), pk=pk)
+    remedy = remedies.decode(request.POST.get("remedy", ""))
+    done, where = remedies.apply(split, remedy, by=request.user)
+    messages.success(request, done)
+    return redirect(where)
+
+
 def new_run(request: SignedIn, pk: int) -> HttpResponse:
     """`?like=` starts from one of the project's runs, and `?model=` picks the family."""
     split = get_object_or_404(Split.objects.visible_to(request.user), pk=pk)
     require(request.user, split.project, "edit")
-    start = Recipe(curve=True)
+    start = Recipe(drop=tuple(split.left_out), curve=True)
     if (like := request.GET.get("like", "")).isdecimal():
         start = get_object_or_404(split.project.runs, number=like).recipe
     if (model := request.GET.get("model")) in MODELS and model != start.model:

@@ -19,6 +19,10 @@ class VisibleRoute(Route):
         visible: QuerySet[Any] = super().get_queryset().visible_to(self.user)  # type: ignore[attr-defined]
         return visible
 
+    def created(self, made: Model) -> Response:
+        # Read again, because its job may have moved on since it was saved.
+        return Response(self.get_serializer(self.get_queryset().get(pk=made.pk)).data, status=201)
+
 
 class One(RetrieveModelMixin, VisibleRoute):
     def get(self, request: Request, pk: int) -> Response:
@@ -41,7 +45,3 @@ class Children(ListModelMixin, VisibleRoute):
 
     def get(self, request: Request, pk: int) -> Response:
         return self.list(request)
-
-    def created(self, child: Model) -> Response:
-        # Read again, because its job may have moved on since it was saved.
-        return Response(self.get_serializer(self.get_queryset().get(pk=child.pk)).data, status=201)

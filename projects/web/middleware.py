@@ -1,9 +1,10 @@
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
+from diagnostics import limits
 from diagnostics.errors import Refused
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -20,6 +21,24 @@ def content_security_policy(get_response: Handler) -> Handler:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         return response
+
+    return handle
+
+
+def refuse_huge_uploads(get_response: Handler) -> Handler:
+    """Answers from the stated length, before any of the body is read."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        length = request.headers.get("Content-Length", "")
+        if not length.isdecimal() or int(length) <= limits.ARCHIVE_BYTES + limits.MB:
+            return get_response(request)
+        message = (
+            f"This upload is too large. The limits are {limits.TABLE_BYTES // limits.MB} MB for a "
+            f"table and {limits.ARCHIVE_BYTES // limits.GB} GB for an archive of images."
+        )
+        if request.path.startswith("/api/"):
+            return JsonResponse({"file": [message]}, status=413)
+        return render(request, "web/refused.html", {"message": message}, status=413)
 
     return handle
 

@@ -1,10 +1,17 @@
 """Tables to download. Users' text stays text: a spreadsheet never runs it as a formula."""
 
+import codecs
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Sequence
+from typing import IO
 
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as pa_csv
 import xlsxwriter
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
@@ -12,7 +19,8 @@ from django.utils.http import content_disposition_header
 Cell = str | int | float | None
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_STARTS_FORMULA = ("=", "+", "-", "@")
+# A signed number, such as the label -1, is no formula and stays as it is.
+_FORMULA = re.compile(r"^\s*(?:[=@]|[+-][\d.]*[^\d.])")
 
 
 def spreadsheet_response(
@@ -32,6 +40,20 @@ def to_csv(heads: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
     csv.writer(text).writerows(map(_for_csv, row) for row in (heads, *rows))
     # Without the byte-order mark, Excel reads UTF-8 as the machine's own code page.
     return text.getvalue().encode("utf-8-sig")
+
+
+def write_csv(frame: pd.DataFrame, file: IO[bytes]) -> None:
+    """`to_csv` for a whole dataset, which may have millions of rows."""
+    columns = []
+    for name in frame:
+        cells = pa.array(frame[name])
+        if pa.types.is_timestamp(cells.type) or pa.types.is_dictionary(cells.type):
+            cells = pa.array(frame[name].astype("str"))
+        if pa.types.is_large_string(cells.type):
+            cells = pc.replace_substring_regex(cells, _FORMULA.pattern, r"'\0")
+        columns.append(cells)
+    file.write(codecs.BOM_UTF8)
+    pa_csv.write_csv(pa.table(columns, [_for_csv(name) for name in frame.columns]), file)
 
 
 def to_xlsx(heads: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
@@ -62,4 +84,4 @@ def _for_csv(cell: Cell) -> Cell:
 
 
 def _looks_like_formula(text: str) -> bool:
-    return text.lstrip().startswith(_STARTS_FORMULA)
+    return bool(_FORMULA.match(text))

@@ -1,5 +1,6 @@
 """Tags and filters available in every template."""
 
+import msgspec
 from django import template
 from django.urls import reverse
 from django.utils.html import format_html
@@ -24,6 +25,17 @@ def term(entry: str, wording: str = "") -> SafeString:
 @register.filter
 def percent(share: float, digits: int = 0) -> str:
     return f"{share:.{digits}%}"
+
+
+@register.filter
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+@register.filter
+def figure(number: float) -> str:
+    """A number from the data, to four significant digits and with no exponent in usual ranges."""
+    return f"{number:,.0f}" if 1_000 <= abs(number) < 1e12 else f"{number:.4g}"
 
 
 @register.filter

@@ -1,0 +1,69 @@
+"""A dataset as files to take away, with row ids and parts, and without sealed labels."""
+
+import io
+import tempfile
+import zipfile
+from typing import IO, Literal
+
+import pandas as pd
+from django.core.exceptions import PermissionDenied
+from django.http import FileResponse
+from django.utils.text import slugify
+
+from diagnostics.reading.sheet import unused_name
+from projects.datasets.actions import require_read
+from projects.datasets.browsing import parts_of
+from projects.datasets.models import Dataset, Split, Upload
+from projects.datasets.seal import seal_on, visible_table
+from projects.web.spreadsheets import write_csv
+
+Format = Literal["csv", "parquet"]
+
+
+def as_frame(dataset: Dataset, split: Split | None) -> pd.DataFrame:
+    """The row's id comes first and then, given a split, its part."""
+    frame = visible_table(dataset).frame
+    ids = frame.index.to_numpy()
+    if split:
+        frame.insert(0, unused_name("part", set(frame.columns)), parts_of(split, ids))
+    frame.insert(0, unused_name("row_id", set(frame.columns)), ids)
+    return frame
+
+
+def download(dataset: Dataset, split: Split | None, format: Format) -> FileResponse:
+    require_read(dataset)
+    frame, suffix = as_frame(dataset, split), str(format)
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    if format == "parquet":
+        frame.to_parquet(file, index=False)
+    elif dataset.image_column:
+        _write_archive(frame, dataset.image_column, file)
+        suffix = "zip"
+    else:
+        write_csv(frame, file)
+    file.seek(0)
+    name = slugify(dataset.name.rpartition(".")[0]) or "data"
+    return FileResponse(file, as_attachment=True, filename=f"{name}-v{dataset.version}.{suffix}")
+
+
+def download_original(upload: Upload) -> FileResponse:
+    if len(seal_on(upload.dataset).ids):
+        raise PermissionDenied("The file as it was sent holds the sealed test labels.")
+    return FileResponse(
+        upload.file.open("rb"),
+        as_attachment=True,
+        filename=upload.name,
+        content_type="application/octet-stream",
+    )
+
+
+def _write_archive(frame: pd.DataFrame, column: str, file: IO[bytes]) -> None:
+    """Images beside a table of their names, which is a form that the reader accepts."""
+    images = frame[column].dropna()
+    names = pd.Series([f"images/{id}.jpg" for id in images.index], images.index)
+    table = io.BytesIO()
+    write_csv(frame.assign(**{column: names}), table)
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("rows.csv", table.getvalue())
+        for name, image in zip(names, images, strict=True):
+            archive.writestr(name, image)
