@@ -46,6 +46,6 @@ class Transport(virtual.Transport):
     polling_interval = 0.01
     connection_errors = (*virtual.Transport.connection_errors, sqlite3.OperationalError)
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         # Celery notices that it should stop only between two of these waits, which last 2 s.
         super().drain_events(connection, timeout and min(timeout, 0.2))
