@@ -14,7 +14,7 @@ from diagnostics.recipe import Param, Recipe
 from diagnostics.report import Advice, AdvisedRun, Curve
 from diagnostics.target import Task
 from diagnostics.verdict import MATTERS
-from diagnostics.wording import Teller
+from diagnostics.wording import Teller, first_flaw
 
 TURNS_SHOWN = 2
 EXPECTED: dict[Fit, str] = {
@@ -42,6 +42,8 @@ class Adviser:
         if leaks := leaking_columns(findings):
             names = ", ".join(f"“{name}”" for name in leaks)
             advice.append(Advice(f"Leave out {names} and train again: the answer leaks in there."))
+        if (flaw := first_flaw(findings)) and not judgement.faults:
+            return tuple(advice) or (Advice(f"Put this right first. {flaw.message}"),)
         for fault in judgement.faults:
             advice += _MISMATCH if fault == "mismatch" else self._treat(fault)
         if judgement.verdict == "unclear":
@@ -65,6 +67,8 @@ class Adviser:
             trials = [blamed[0], *weights, *(blamed + others)[1:TURNS_SHOWN], *family]
         else:
             trials = [*weights, *others[:TURNS_SHOWN], *family]
+        if fault == "variance" and self.teller.judgement.won_back_by == "more data" and not blamed:
+            return [self._about_data(fault), *trials, *self._threshold()]
         return [*trials, *self._threshold(), self._about_data(fault)]
 
     def _turns(self, fault: Fit) -> list[Turn]:
@@ -170,11 +174,13 @@ class Adviser:
         if ladder.dev is None:
             return [Advice("Choose a metric that is defined here, or a dev set with every class.")]
         if ladder.train is None or ladder.held_out is None:
-            return [Advice("Add predictions for training rows, and for train-dev if there is one.")]
+            return [Advice("Score the training rows too, and train-dev if there is one.")]
         if judgement.has_stated_floor:
             settle = Advice(
                 "Label more rows for dev: four times as many would halve the uncertainty."
             )
+        elif judgement.reference_beaten:
+            settle = Advice("Find a stricter human level, such as a panel of experts who confer.")
         else:
             settle = Advice(
                 "Add a human level to the goal: how often people get this task wrong. Without "

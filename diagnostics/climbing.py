@@ -50,8 +50,7 @@ def climb(
         ours = theirs = ours or theirs
     reference = Level.stated(ours) if ours else None
     return Ladder(
-        # Without the train-dev rung, a gap from train to dev might be variance or mismatch.
-        train=train if train_dev or not has_train_dev else None,
+        train=train,
         train_dev=train_dev,
         dev=dev,
         reference=reference,
@@ -59,6 +58,7 @@ def climb(
         baselines=_levels(held_out, baselines.predictions, baselines.classes),
         half_data_cost=_half_data_cost(held_out, outputs),
         guessing=guessing,
+        dev_differs=has_train_dev,
     )
 
 

@@ -17,6 +17,8 @@ from diagnostics.verdict import MATTERS, Judgement
 TIMES = (2, 4, 10)
 # The width of an 80% band over that of a 95% interval.
 BAND_TO_INTERVAL = 0.654
+# With a margin above this share of the dev error, a curve's shape is mostly luck.
+TOO_NOISY = 0.4
 
 
 def learning_curve(
@@ -51,19 +53,24 @@ def read_curve(
     """`noise` is the margin that all points share, from being measured on one dev set."""
     if len(points) < FEWEST_POINTS:
         return Curve(tuple(points), (), "There are too few sizes to read a shape or to forecast.")
-    sizes, errors, last = [it.size for it in points], [it.dev for it in points], points[-1]
-    # More rows only get harder to fit, and no model passes Bayes error: dev stays above both.
-    floor = min(max(last.train, reference or 0), last.dev)
+    sizes, last = [it.size for it in points], points[-1]
+    train, dev = [it.train for it in points], [it.dev for it in points]
     ceiling = 1.0 if metric.kind.is_score and metric.name != "r2" else math.inf
     ahead = []
-    for times in TIMES:
-        value, _, high = forecast(sizes, errors, times * last.size)
+    for size in (times * last.size for times in TIMES):
+        value, _, high = forecast(sizes, dev, size)
+        # Dev error stays above both the training error and Bayes error.
+        floor = min(max(forecast(sizes, train, size)[0], reference or 0), last.dev)
         reach, value = math.hypot(high - value, noise), max(value, floor)
         band = max(value - reach, floor - noise, 0), min(value + reach, ceiling)
-        ahead.append(CurveForecast(times * last.size, value, *band))
+        ahead.append(CurveForecast(size, value, *band))
+    if noise > TOO_NOISY * last.dev:
+        reading = "Dev has too few rows to show the curve's shape: trust no more than the band."
+        return Curve(tuple(points), tuple(ahead), reading)
     # The reference itself is only ever approached, so the aim is a gap too small to matter.
     aim = last.dev * (1 - MATTERS) if reference is None else reference / (1 - MATTERS)
-    needed = rows_needed(sizes, errors, aim) if aim > floor or aim >= last.dev else None
+    for_dev, for_train = (rows_needed(sizes, errors, aim) for errors in (dev, train))
+    needed = for_dev if last.dev <= aim else for_dev and for_train and max(for_dev, for_train)
     reading = f"{_shape(metric, last, ahead[1], mismatch)} {_outlook(metric, last, aim, needed)}"
     return Curve(tuple(points), tuple(ahead), reading, aim, needed)
 
@@ -79,13 +86,15 @@ def _falls(last: CurvePoint, ahead: CurveForecast) -> bool:
 
 def _shape(metric: Metric, last: CurvePoint, ahead: CurveForecast, mismatch: bool) -> str:
     train, dev, then = (format_error(metric.name, it) for it in (last.train, last.dev, ahead.dev))
+    outlook = f"four times the rows should give about {then}"
     if last.dev - last.train <= MATTERS * last.dev:
+        if _falls(last, ahead):
+            return f"The curves are close (train {train}, dev {dev}) but both falling: {outlook}."
         return (
             f"The curves have met (train {train}, dev {dev}), so more rows will not help this "
             "model. Only one that fits its training rows better can gain."
         )
     gap = f"A gap remains between train ({train}) and dev ({dev})"
-    outlook = f"four times the rows should give about {then}"
     if _falls(last, ahead):
         return f"{gap}, and dev error is still falling: {outlook}."
     flat = f"{gap}, but dev error is falling slowly if at all: {outlook}."

@@ -1,6 +1,7 @@
 """From a run's stored predictions to its report. No model is fitted, and no test label is read."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -21,7 +22,7 @@ from diagnostics.scoring import UNSEALED, Scorer
 from diagnostics.split import Part, Split
 from diagnostics.table import Table
 from diagnostics.verdict import judge
-from diagnostics.wording import Teller
+from diagnostics.wording import Teller, first_flaw
 
 
 def evaluate(
@@ -44,8 +45,6 @@ def evaluate(
     if small and outputs.folds:
         pooled = climb_out_of_fold(ladder, scorer, outputs, baselines)
     weighed = pooled or ladder
-    judgement = judge(weighed)
-    teller = Teller(metric, weighed, judgement)
 
     found = [
         *suspicions.still_relevant(findings, metric, recipe.drop, goal.target.column),
@@ -56,6 +55,10 @@ def evaluate(
         ),
     ]
     ordered = tuple(sorted(found, key=lambda it: get_args(Severity).index(it.severity)))
+    judgement = judge(weighed)
+    if judgement.verdict == "healthy" and first_flaw(ordered):
+        judgement = replace(judgement, verdict="unclear")
+    teller = Teller(metric, weighed, judgement)
     notes = [*teller.notes(), *_scoring_notes(scorer, outputs)]
     if small:
         notes.append(_small_dev_note(pooled, outputs))

@@ -46,11 +46,13 @@ class Ladder:
     half_data_cost: Draws | None = None
     # The error of ignoring the inputs. It says what "next to nothing" is in this metric's units.
     guessing: float = 0.5
+    # There is a train-dev part, even if it has no error: dev cannot stand in for it.
+    dev_differs: bool = False
 
     @property
     def held_out(self) -> Measured | None:
         """The error on unseen rows from the training distribution."""
-        return self.train_dev or self.dev
+        return self.train_dev or (None if self.dev_differs else self.dev)
 
     @property
     def best_baseline(self) -> Level | None:

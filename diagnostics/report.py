@@ -170,6 +170,7 @@ class Curve:
     forecast: tuple[CurveForecast, ...]
     reading: str
     # The error aimed at, and the rows that would reach it: None means not by data alone.
+    # A curve too short or too noisy to tell has no target.
     target: float | None = None
     rows_needed: int | None = None
 

@@ -47,6 +47,9 @@ def no_better_than_guessing(
     best = min(guesses, key=lambda rival: rival.measured.error.value, default=None)
     if run is None or best is None or (best.measured.draws - run.draws).estimate().above_zero:
         return []
+    if run.error.value < best.measured.error.value / 2:
+        # Far ahead on too few rows to prove it, which the intervals already say.
+        return []
     ours, theirs = (format_error(metric.name, it.error) for it in (run, best.measured))
     message = (
         f"The model's {metric.kind.error_title} on unseen rows is {ours}. {best.name}, without "

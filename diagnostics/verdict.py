@@ -64,7 +64,7 @@ def judge(ladder: Ladder) -> Judgement:
     real = [fault for fault in gaps if statuses[fault] == "failed"]
     real.sort(key=lambda fault: -_rounded(gaps[fault].value))
     also = tuple(it for it in real[1:] if _at_least(gaps[it].value, gaps[real[0]].value / 2))
-    all_small = ladder.train is not None and set(statuses.values()) == {"passed"}
+    all_small = "variance" in statuses and set(statuses.values()) == {"passed"}
     nothing = Draws.exactly(0)
     return Judgement(
         verdict=real[0] if real else "healthy" if all_small else "unclear",

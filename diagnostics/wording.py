@@ -29,6 +29,11 @@ STAGE_TITLES = {
 }
 
 
+def first_flaw(findings: tuple[Finding, ...]) -> Finding | None:
+    """A finding that makes the scores wrong, and so comes before any verdict on them."""
+    return next((finding for finding in findings if finding.severity == "fault"), None)
+
+
 @dataclass(frozen=True)
 class Teller:
     metric: Metric
@@ -36,15 +41,22 @@ class Teller:
     judgement: Judgement
 
     def summary(self, findings: tuple[Finding, ...]) -> Summary:
-        if self.judgement.faults:
-            problems = ", and ".join(PROBLEMS[fault] for fault in self.judgement.faults)
-            told = Summary(f"Your model {problems}.", self._fault(self.judgement.faults[0]))
-        else:
-            told = self._no_fault()
-        flaw = next((it for it in findings if it.severity == "fault"), None)
-        if flaw is None:
-            return told
-        return Summary(f"{flaw.title}, so do not trust these scores yet.", told.sentence)
+        faults, flaw = self.judgement.faults, first_flaw(findings)
+        problems = ", and ".join(PROBLEMS[fault] for fault in faults)
+        told = (
+            Summary(f"Your model {problems}.", self._fault(faults[0]))
+            if faults
+            else self._no_fault()
+        )
+        if flaw:
+            headline = f"{flaw.title}, so do not trust these scores yet."
+            if faults or self.ladder.dev is None:
+                return Summary(headline, told.sentence)
+            unseen = self._does(self.ladder.dev, "held-out rows")
+            return Summary(headline, f"{unseen}, which may say little about how it does in use.")
+        if not faults and any(it.code == "no-better-than-baseline" for it in findings):
+            return Summary("Your model is not clearly better than guessing.", told.sentence)
+        return told
 
     def stages(self) -> tuple[Stage, ...]:
         return (
@@ -101,12 +113,14 @@ class Teller:
                 f"{self.metric.title} is undefined on the dev rows, so there is no gap to measure.",
             )
         unseen = self._does(ladder.dev, "rows it has not seen")
-        if ladder.train is None:
+        if ladder.train is None or ladder.held_out is None:
+            lacking = "train-dev" if ladder.train else "training"
             return Summary(
                 "There is no verdict yet.",
-                f"{unseen}, but telling bias from variance also takes its error on training rows.",
+                f"{unseen}, but finding the cause also takes its error on {lacking} rows.",
             )
-        both = f"{unseen} and {self._and(ladder.train, 'its own training rows')}"
+        own = self._does(ladder.train, "its own training rows")
+        both = f"{own} and {self._and(ladder.dev, 'rows it has not seen')}"
         if judgement.has_stated_floor:
             both += f", {self._against_floor()}"
         if judgement.verdict == "healthy":
@@ -115,6 +129,12 @@ class Teller:
             return Summary(
                 "There are too few rows to tell.",
                 f"{both}, and gaps of that size could be luck or could matter.",
+            )
+        if judgement.reference_beaten and ladder.reference:
+            people = f"{self._shown(ladder.reference.measured)} for {ladder.reference.floor.who}"
+            return Summary(
+                "The human level has been passed.",
+                f"{both}; the {people} is no longer a floor, so nothing says how much is left.",
             )
         return Summary(
             "No fault shows yet.",

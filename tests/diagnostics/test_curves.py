@@ -69,6 +69,10 @@ def test_curves_that_have_met_promise_nothing_from_more_data():
     assert min(it.dev for it in curve.forecast) >= 0.099
 
 
+def test_curves_that_fall_together_still_gain_from_more_data():
+    assert "both falling" in curve_of(law(SIZES) - 0.002, law(SIZES)).reading
+
+
 def test_a_falling_curve_says_how_many_rows_it_would_take():
     curve = curve_of(0.0, law(SIZES), reference=0.063)
     assert [it.size for it in curve.forecast] == [12_800, 25_600, 64_000]

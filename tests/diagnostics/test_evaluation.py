@@ -74,6 +74,15 @@ def test_a_run_that_predicts_only_dev_is_scored_but_not_diagnosed(sitting):
     assert (report.errors.dev.value, report.errors.train, report.verdict) == (0.1, None, "unclear")
 
 
+def test_dev_does_not_stand_in_for_a_train_dev_part_that_has_no_error():
+    sitting = Sitting.of(reference=0.01, train=5000, train_dev=500, dev=2000)
+    outputs = sitting.run(train=50, dev=600)
+    said = outputs.predictions.of(sitting.split.ids_in("train", "dev"))
+    report = sitting.report(replace(outputs, predictions=said))
+    assert (report.errors.train.value, report.gaps.variance) == (0.01, None)
+    assert report.verdict == "unclear"
+
+
 def test_baselines_are_listed_with_the_runs_lead(sitting):
     sitting = sitting.aiming(pinned=(Pinned("Old rules", 0.25),))
     report = sitting.report(sitting.run(dev=200), linear=sitting.run(dev=300))
@@ -100,9 +109,10 @@ def test_limits_are_met_broken_or_unmeasured(sitting):
 def test_findings_lapse_with_their_cause(sitting):
     leak = Finding("target-leak", ("refund",), "…", DropColumns(("refund",)), "fault")
     uneven = Finding("imbalance", ("label",), "…", UseMetric("f1"))
-    outputs = sitting.run(dev=20)
+    outputs = sitting.run(train=50, dev=10)
     leaking = sitting.report(outputs, findings=[uneven, leak])
     assert leaking.findings == (leak, uneven)
+    assert (sitting.report(outputs).verdict, leaking.verdict) == ("healthy", "unclear")
     assert "do not trust" in leaking.summary.headline
     assert "“refund”" in leaking.advice[0].text
     mended = sitting.aiming(metric=Metric("balanced_accuracy"))
