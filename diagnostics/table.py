@@ -71,12 +71,17 @@ class Table:
             pa.table(arrays, metadata=header),
             file,
             write_statistics=False,
-            row_group_size=2_000 if images else None,
+            row_group_size=500 if images else 250_000,
         )
 
     @classmethod
-    def load(cls, file: IO[bytes], names: Sequence[str] | None = None) -> "Table":
-        """Reads only the columns in `names`, when given."""
+    def load(
+        cls,
+        file: IO[bytes],
+        names: Sequence[str] | None = None,
+        ids: NDArray[np.int64] | None = None,
+    ) -> "Table":
+        """Reads only the columns in `names` and the rows in `ids`, when given."""
         try:
             stored = pq.ParquetFile(file)
             header = stored.schema_arrow.metadata or {}
@@ -90,7 +95,8 @@ class Table:
                 for place, column in enumerate(columns)
                 if names is None or column.name in names
             }
-            arrays = stored.read(["id", *kept])
+            wanted = ["id", *kept]
+            arrays = stored.read(wanted) if ids is None else _read_rows(stored, wanted, ids)
         except (pa.ArrowException, KeyError, ValueError, OSError) as error:
             raise Refused(f"The stored table is damaged: {error}") from error
         frame = arrays.select(list(kept)).to_pandas() if kept else pd.DataFrame()
@@ -98,8 +104,18 @@ class Table:
         for name in frame.select_dtypes("category"):
             # Parquet forgets that an empty column's categories are strings.
             frame[name] = frame[name].cat.set_categories(frame[name].cat.categories.astype("str"))
-        ids = pd.Index(arrays["id"].to_numpy())
-        return cls(frame.set_axis(ids) if kept else frame.reindex(ids), tuple(kept.values()))
+        index = pd.Index(arrays["id"].to_numpy())
+        return cls(frame.set_axis(index) if kept else frame.reindex(index), tuple(kept.values()))
+
+
+def _read_rows(stored: pq.ParquetFile, wanted: list[str], ids: NDArray[np.int64]) -> pa.Table:
+    """A group of rows at a time, so that a page of images does not load them all."""
+    found = []
+    for group in range(stored.num_row_groups):
+        chosen = np.isin(stored.read_row_group(group, ["id"])["id"].to_numpy(), ids)
+        if chosen.any():
+            found.append(stored.read_row_group(group, wanted).filter(chosen))
+    return pa.concat_tables(found) if found else stored.schema_arrow.empty_table().select(wanted)
 
 
 def no_such_column(name: str, known: Sequence[str]) -> str:

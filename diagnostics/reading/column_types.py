@@ -1,14 +1,14 @@
 """Give every column of the stacked uploads its type."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from diagnostics.columns import Column, ColumnType
+from diagnostics.columns import Column
 from diagnostics.errors import Refused
 from diagnostics.progress import Progress
 from diagnostics.reading.labels import type_words
@@ -16,7 +16,7 @@ from diagnostics.reading.options import ColumnOptions, ReadOptions
 from diagnostics.reading.quantities import type_quantity
 from diagnostics.reading.sheet import Sheet
 from diagnostics.reading.typed import Doubt, Piece, Typed
-from diagnostics.reading.words import Words
+from diagnostics.reading.words import Words, holds
 
 Choice = TypeVar("Choice")
 
@@ -28,27 +28,38 @@ def type_columns(
     progress: Progress,
 ) -> dict[str, Typed]:
     typed: dict[str, Typed] = {}
-    doubtful: dict[str, tuple[list[Piece], ColumnType | None]] = {}
-    for done, name in enumerate(names):
-        progress(done / len(names), "Working out the columns' types")
-        pieces = [_take_piece(name, *upload) for upload in zip(sheets, options, strict=True)]
-        choices = [sheet.types.get(name) for sheet in sheets] + [p.options.type for p in pieces]
-        kind = next(filter(None, reversed(choices)), None)
-        typed[name] = _type_column(name, pieces, kind)
-        if (question := typed[name].question) and question.code != "merge-labels":
-            doubtful[name] = pieces, kind
-        if len(pieces[0].words) > 100_000:
-            # Arrow's allocator would hold on to the text that NumPy's arrays are replacing.
+    waiting: dict[str, list[Piece]] = {}
+    large = sum(len(sheet.places) for sheet in sheets) > 100_000
+
+    def take(name: str) -> None:
+        waiting[name] = [_take_piece(name, *each) for each in zip(sheets, options, strict=True)]
+        if large:
+            # The allocator would hold on to the text while NumPy's arrays pile up.
             pa.default_memory_pool().release_unused()
+
+    def first_try(name: str) -> Typed:
+        result = _type_column(name, waiting[name], sheets)
+        if not result.waits:
+            del waiting[name]
+        if large:
+            pa.default_memory_pool().release_unused()
+        return result
+
+    with ThreadPoolExecutor(2) as pool:
+        run = pool.map if large else map
+        list(run(take, names))
+        for name, result in zip(names, run(first_try, names), strict=True):
+            typed[name] = result
+            progress(len(typed) / len(names), "Working out the columns' types")
 
     # What a column cannot show, the rest of its file or the other uploads may.
     proofs = [[each.decided[at] for each in typed.values()] for at in range(len(sheets))]
-    for name, (pieces, kind) in doubtful.items():
+    for name, pieces in waiting.items():
         hinted = [
             _with_hints(piece, own, [each for file in proofs for each in file], sheet)
             for piece, own, sheet in zip(pieces, proofs, sheets, strict=True)
         ]
-        typed[name] = _type_column(name, hinted, kind)
+        typed[name] = _type_column(name, hinted, sheets)
         if not typed[name].question:
             typed[name].decided = [
                 replace(found, date_order=found.date_order or piece.order_hint)
@@ -62,7 +73,7 @@ def type_columns(
 def _take_piece(name: str, sheet: Sheet, options: ReadOptions) -> Piece:
     cells = sheet.columns.pop(name, None)
     if cells is None:
-        words = Words(pa.array([""]), np.zeros(len(sheet.places), np.int32))
+        words = Words(pa.array([""]), np.zeros(len(sheet.places), np.uint8))
     else:
         words = Words.of(cells)
     own = options.column(name)
@@ -78,7 +89,9 @@ def _take_piece(name: str, sheet: Sheet, options: ReadOptions) -> Piece:
     )
 
 
-def _type_column(name: str, pieces: list[Piece], kind: ColumnType | None) -> Typed:
+def _type_column(name: str, pieces: list[Piece], sheets: Sequence[Sheet]) -> Typed:
+    choices = [sheet.types.get(name) for sheet in sheets] + [p.options.type for p in pieces]
+    kind = next(filter(None, reversed(choices)), None)
     pictures = [piece.words.values.type == pa.large_binary() for piece in pieces]
     if any(pictures) or kind == "image":
         if not all(pictures) or kind not in (None, "image"):
@@ -105,7 +118,9 @@ def _with_hints(
 ) -> Piece:
     same = [each for each in everywhere if each.name == piece.options.name]
     # A quoted "1,234" is as likely from a European spreadsheet, so the format settles only points.
-    usual = sheet.usual_decimal if piece.words.is_text and not _has_commas(piece) else None
+    usual = (
+        sheet.usual_decimal if piece.words.is_text and not holds(piece.words.values, ",") else None
+    )
     shown = _agreed(e.decimal for e in own) or _agreed(e.decimal for e in same)
     return replace(
         piece,
@@ -113,10 +128,6 @@ def _with_hints(
         decimal_hint=(shown or usual) if sheet.format == "text" else (usual or shown),
         order_hint=_agreed(e.date_order for e in own) or _agreed(e.date_order for e in same),
     )
-
-
-def _has_commas(piece: Piece) -> bool:
-    return bool(pc.match_substring(piece.words.values, ",").true_count)
 
 
 def _agreed(choices: Iterable[Choice | None]) -> Choice | None:

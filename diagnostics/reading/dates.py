@@ -128,8 +128,12 @@ def _cast_iso(values: pa.Array) -> Moments | None:
 def _read_days(spelt: "pd.Series[str]", formats: tuple[str, ...]) -> Moments:
     days = np.full(len(spelt), _NOT_A_TIME)
     left = spelt.str.contains(r"\d\D|\d{8}").to_numpy(bool, copy=True)
+    marks = set("".join(spelt[left]))
+    named = any(mark.isalpha() for mark in marks)
     for spelling in formats:
-        if left.any():
+        # Each try costs milliseconds, so skip those that cannot fit.
+        fits = set(re.sub("%.", "", spelling)) <= marks and (named or "%b" not in spelling.lower())
+        if fits and left.any():
             read = pd.to_datetime(spelt[left], format=spelling, errors="coerce")
             days[left] = read.where(read.dt.year >= 1000).to_numpy("datetime64[us]")
             left &= np.isnat(days)

@@ -4,6 +4,7 @@ import codecs
 import io
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 
 import chardet
 import numpy as np
@@ -12,7 +13,7 @@ import pyarrow.csv
 
 from diagnostics import limits
 from diagnostics.errors import Refused
-from diagnostics.reading.dialect import Plain, make_plain
+from diagnostics.reading.dialect import SAMPLE_BYTES, Plain, make_plain
 from diagnostics.reading.layout import find_table
 from diagnostics.reading.options import ReadOptions
 from diagnostics.reading.sheet import Grid, Sheet, check_size
@@ -23,14 +24,17 @@ ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
 )
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
-_BLOCK = 4 * limits.MB
+# Small blocks keep the peak low, but a row has to fit in one, so the second try uses larger.
+_BLOCK, _LARGE_BLOCK = limits.MB, 8 * limits.MB
 
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    encoding = (
-        encoding
-        or chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
-    )
+    if encoding is None:
+        # All of it counts, unless it is all ASCII and so can hold no surprise further down.
+        judged = SAMPLE_BYTES if data.isascii() else len(data)
+        encoding = chardet.detect(data, max_bytes=judged, include_encodings=ENCODINGS)["encoding"]
+        if encoding in ("ascii", "utf-8"):
+            return data, "utf-8"
     if encoding is None:
         raise Refused(
             "This is not a table in a known format. Use CSV or other separated text, "
@@ -74,20 +78,25 @@ def _read_grid(plain: Plain) -> Grid:
     width = plain.usual_width()
     check_size(0, width)
     # Quoted line breaks and empty lines are not rows, so this only turns away hopeless files.
-    check_size(plain.data.count(b"\n") // 20, 0)
+    if plain.data.count(b"\n", 0, limits.MB) * len(plain.data) > 20 * limits.ROWS * limits.MB:
+        check_size(plain.data.count(b"\n") // 20, 0)
+    with suppress(Refused):
+        columns = _parse(plain.data, plain, width, _BLOCK)
+        return Grid(columns, np.full(len(columns[0]), width, np.int32))
+    return _read_ragged_grid(plain, width)
+
+
+def _read_ragged_grid(plain: Plain, width: int) -> Grid:
     odd: dict[int, list[tuple[int, str]]] = defaultdict(list)
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         odd[row.actual_columns].append((row.number - 1, row.text))
         return "skip"
 
-    columns = _parse(plain.data, plain, width, set_aside)
+    columns = _parse(plain.data, plain, width, _LARGE_BLOCK, set_aside)
     total = len(columns[0]) + sum(map(len, odd.values()))
     widths = np.full(total, width, np.int32)
-    if not odd:
-        return Grid(columns, widths)
-
-    widest = max(width, *odd)
+    widest = max([width, *odd])
     check_size(0, widest)
     if widest > width and total * widest > max(20 * len(plain.data), 10_000_000):
         raise Refused(
@@ -97,7 +106,9 @@ def _read_grid(plain: Plain) -> Grid:
     groups = [columns]
     for cells, rows in odd.items():
         widths[[place for place, _ in rows]] = cells
-        groups.append(_parse("".join(f"{text}\n" for _, text in rows).encode(), plain, cells))
+        groups.append(
+            _parse("".join(f"{text}\n" for _, text in rows).encode(), plain, cells, _LARGE_BLOCK)
+        )
     order = np.argsort(np.concatenate([np.flatnonzero(widths == n) for n in (width, *odd)]))
     heights = [len(group[0]) for group in groups]
     merged = []
@@ -115,6 +126,7 @@ def _parse(
     data: bytes,
     plain: Plain,
     width: int,
+    block: int,
     set_aside: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
 ) -> list[pa.ChunkedArray]:
     names = [str(place) for place in range(width)]
@@ -122,12 +134,14 @@ def _parse(
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
             # Arrow numbers the rows that it sets aside only when it works on one thread.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=not set_aside, block_size=block
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=plain.delimiter,
                 quote_char=plain.quote or False,
                 escape_char="\\" if plain.escaped else False,
-                newlines_in_values=True,
+                newlines_in_values=bool(plain.quote) and plain.quote.encode() in data,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
@@ -136,6 +150,6 @@ def _parse(
             ),
         )
     except pa.ArrowInvalid as error:
-        cause = f"a row is over {_BLOCK // limits.MB} MB" if "straddl" in str(error) else error
+        cause = f"a row is over {block // limits.MB} MB" if "straddl" in str(error) else error
         raise Refused(f"The text cannot be read as a table: {cause}.", field="file") from error
     return list(table.columns)

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -85,10 +86,11 @@ def _sample_rows(sample: str, separator: str, quote: str) -> list[list[str]]:
         quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
         skipinitialspace=True,
     )
-    try:
-        return [row for row in islice(reader, 300) if "".join(row).strip()]
-    except csv.Error:
-        return []
+    rows: list[list[str]] = []
+    # The module gives up at a very long cell; the rows before it still count.
+    with suppress(csv.Error):
+        rows.extend(row for row in islice(reader, 300) if "".join(row).strip())
+    return rows
 
 
 def _find_separator(sample: str) -> str:
@@ -117,6 +119,11 @@ def _fit(rows: list[list[str]], separator: str) -> float:
     values = sum(map(is_value, cells)) / len(cells)
     if separator == " ":
         return share + values / 5 - 0.1 if share >= 0.7 and values else 0
+    if len(rows[0]) == 1 and all(
+        re.fullmatch(r"-?\d+(,\d+)?", separator.join(r)) for r in rows[1:]
+    ):
+        # One column of decimal commas under its name.
+        return 0
     unbroken = 1 < len(even) == even[-1] - even[0] + 1 and values > 0
     ragged = len(rows[0]) > 1 and 2 * len(split) > len(rows)
     return share + values / 5 if share > 0.6 or unbroken or ragged else 0

@@ -38,7 +38,7 @@ class Body:
         fill = len(row.filled)
         # pandas leaves the first name empty, which in a narrow table is half of them.
         unnamed_index = fill == self.fill - 1 and not row.cells[0] and bool(row.cells[1])
-        comment = row.cells[0].startswith(("#", "//", "%")) and row.width != self.width
+        comment = row.cells[0].startswith(("#", "//", "%", "@")) and row.width != self.width
         return comment or (2 * fill <= self.fill and not unnamed_index)
 
     def tally(self, row: Row) -> tuple[int, int]:

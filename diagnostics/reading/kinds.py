@@ -41,7 +41,9 @@ def is_named_as_identifier(name: str) -> bool:
 def numbers_identify(name: str, numbers: NDArray[np.float64], distinct: int) -> bool:
     """A counter or a key. A measurement can be all different too, but it leaves wide gaps."""
     rows = len(numbers)
-    if distinct < 0.9 * rows or rows < 2 or (numbers != np.floor(numbers)).any():
+    if distinct < 0.9 * rows or rows < 2:
+        return False
+    if any((some != np.floor(some)).any() for some in (numbers[:100], numbers)):
         return False
     if is_named_as_identifier(name):
         return True

@@ -24,10 +24,8 @@ Codes = NDArray[np.int32]
 _MOST_TO_COMPARE = 20_000
 
 
-def type_words(
-    name: str, pieces: Sequence[Piece], kind: ColumnType | None, *, among_values: bool = False
-) -> Typed:
-    words, codes, decided = _pool(name, pieces, among_values=among_values)
+def type_words(name: str, pieces: Sequence[Piece], kind: ColumnType | None) -> Typed:
+    words, codes, decided = _pool(name, pieces)
     notes = []
     asked = [piece.options.merges for piece in pieces if piece.options.merges is not None]
     merges = dict(pair for pairs in asked for pair in pairs)
@@ -66,12 +64,10 @@ def type_words(
     return Typed(column, values, decided, notes, question)
 
 
-def _pool(
-    name: str, pieces: Sequence[Piece], *, among_values: bool
-) -> tuple[pa.Array, Codes, list[ColumnOptions]]:
+def _pool(name: str, pieces: Sequence[Piece]) -> tuple[pa.Array, Codes, list[ColumnOptions]]:
     """The different words of all the pieces, and each row's place among them: -1 for a gap."""
     texts = [piece.words.as_text() for piece in pieces]
-    usual = [piece.gaps(among_values=among_values) for piece in pieces]
+    usual = [piece.gaps(among_values=False) for piece in pieces]
     if any(pc.equal(text.values, "NA").true_count for text in texts):
         some = pc.unique(pa.concat_arrays([sample(text.values) for text in texts])).to_pylist()
         others = [word for word in some if word != "NA" and word not in usual[0]]
@@ -116,7 +112,7 @@ def _lookalikes(words: pa.Array, codes: Codes) -> dict[str, str]:
     if len(groups) == len(texts):
         return {}
     rows = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
-    merges = {}
+    merges: dict[str, str] = {}
     for group in groups.values():
         usual = min(group, key=lambda code: (texts[code].endswith("."), -rows[code], texts[code]))
         merges |= {texts[code]: texts[usual] for code in group if code != usual}

@@ -19,6 +19,7 @@ from diagnostics.reading.sheet import (
     check_size,
     column_names,
     filled_cells,
+    trimmed,
 )
 from diagnostics.reading.wording import count, lines, quoted
 
@@ -56,7 +57,7 @@ def find_table(grid: Grid, options: ReadOptions, separator: str | None = None) -
     if len(short := places[grid.widths[places] < len(written)]):
         notes.append(f"Cells are lacking at the end of {_lines(short)}; they count as missing.")
     kept = _columns_in_use(grid, written, places, headed=header is not None)
-    if (unused := int(np.median(grid.widths[places])) - len(kept)) > 0:
+    if (unused := grid.usual_width(places) - len(kept)) > 0:
         notes.append(f"Left out {count(unused, 'column')} with no name and no data.")
     check_size(len(places), len(kept))
     names = column_names([written[at] for at in kept], notes)
@@ -111,7 +112,7 @@ def _written_names(
 ) -> list[str]:
     """One for each column of the table proper, empty where the file gives none."""
     names = list(header.cells) if header else [""] * len(grid.columns)
-    usual = int(np.median(grid.widths[places]))
+    usual = grid.usual_width(places)
     if header and header.width == usual - 1:
         # R writes row names without a name above them.
         rows = [row.cells for row in body.rows if row.place > header.place]
@@ -143,7 +144,7 @@ def _rows_equal_to(grid: Grid, cells: list[str]) -> NDArray[np.bool_]:
         if not same.any():
             break
         candidates = column if same.all() else column.filter(same)
-        same[same] = np.asarray(pc.equal(pc.utf8_trim(candidates, BLANK), cell))
+        same[same] = np.asarray(pc.equal(trimmed(candidates), cell))
     return same
 
 

@@ -16,7 +16,8 @@ GAPS_AMONG_VALUES = GAPS | {
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _VALUE = re.compile(
-    r"[-+−(]?[$€£¥₹]?\s?-?[.,]?\d([\d.,:/'’\s-]*\d)?\.?(e[-+]?\d+)?\s?([%$€£)-]|[ap]m)?"
+    r"[-+−(]?[$€£¥₹]?\s?-?[.,]?\d(([\d.,:/'’-]|\s(?=\d{3}\b|\d\d?:))*\d)?"
+    r"\.?(e[-+]?\d+)?\s?([%$€£)-]|[ap]m)?"
     r"|\d{4}-\d\d-\d\d[T ]\d\d:\d\d.{0,20}"
     rf"|(\d\d?[ -]{_MONTH}|{_MONTH}[ -]\d\d?),?[ -]\d\d.{{0,16}}"
     r"|[-+]?inf(inity)?",

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from diagnostics.reading.options import DecimalMark
-from diagnostics.reading.words import Mask, as_mask, as_numpy, matches, sample
+from diagnostics.reading.words import Mask, as_mask, as_numpy, holds, matches, sample
 
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _POINT = (
@@ -33,6 +33,11 @@ class Numbers:
     percentages: bool = False
 
 
+def are_plain_numbers(values: pa.Array) -> bool:
+    """Judged from a sample. It spares the usual column the slower tests."""
+    return _cast(sample(values)) is not None
+
+
 def look_like_numbers(values: pa.Array) -> bool:
     some = sample(values)
     return bool(len(some)) and 2 * matches(some, _LOOSELY).sum() >= len(some)
@@ -43,16 +48,14 @@ def parse_numbers(
 ) -> Numbers:
     """`told` is obeyed. `hint` is followed only where the column does not show its own mark."""
     if told != "," and (numbers := _cast(values)) is not None:
-        dotted = pc.match_substring(values, ".")
-        if told or not dotted.true_count:
-            return Numbers(numbers)
-        if not _all_either(values, dotted):
+        if not told and _shows_mark(values, "."):
             return Numbers(numbers, ".")
-    elif told != "." and not pc.match_substring(values, ".").true_count:
+        if told or not holds(values, "."):
+            return Numbers(numbers)
+    elif told != "." and not holds(values, "."):
         numbers = _cast(pc.replace_substring(values, ",", "."))
-        commas = pc.match_substring(values, ",")
-        if numbers is not None and (told or not _all_either(values, commas)):
-            return Numbers(numbers, "," if commas.true_count else None)
+        if numbers is not None and (told or _shows_mark(values, ",")):
+            return Numbers(numbers, "," if holds(values, ",") else None)
     return _parse_decorated(values, told, hint)
 
 
@@ -66,15 +69,20 @@ def are_codes(values: pa.Array, numbers: NDArray[np.float64]) -> bool:
 def _cast(values: pa.Array) -> NDArray[np.float64] | None:
     try:
         # A cast goes on to the end after it has failed, and slowly, so try a few first.
-        sample(values).cast(pa.float64())
+        if len(values) > 1_000:
+            sample(values).cast(pa.float64())
         return as_numpy(values.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
 
 
-def _all_either(values: pa.Array, marked: pa.Array) -> bool:
-    values = values.filter(marked)
-    return bool(matches(sample(values), _EITHER).all() and matches(values, _EITHER).all())
+def _shows_mark(values: pa.Array, mark: str) -> bool:
+    """Whether the mark stands somewhere that a thousands mark could not."""
+    return any(
+        holds(some, mark)
+        and not matches(some.filter(pc.match_substring(some, mark)), _EITHER).all()
+        for some in (sample(values), values)
+    )
 
 
 def _parse_decorated(

@@ -73,11 +73,11 @@ def open_sheet(
     for pattern, what in _OTHER_FORMATS.items():
         if re.match(pattern, start):
             raise Refused(f"This is {what}. Upload a table, or a zip of images.", field="file")
-    return _open_text(file, name, options)
+    return _open_text(file, size, name, options)
 
 
-def _open_text(file: IO[bytes], name: str, options: ReadOptions) -> Sheet:
-    data, encoding = to_utf8(file.read(), options.encoding)
+def _open_text(file: IO[bytes], size: int, name: str, options: ReadOptions) -> Sheet:
+    data, encoding = to_utf8(file.read(size), options.encoding)
     file.close()
     if not re.search(rb"[^\s,;]", data):
         raise Refused("The file is empty.", field="file")
@@ -89,7 +89,7 @@ def _open_text(file: IO[bytes], name: str, options: ReadOptions) -> Sheet:
         del data
         sheet = read_delimited(only_copy.pop, options)
     sheet.decided = sheet.decided.updated(ReadOptions(encoding=encoding))
-    if not encoding.startswith(("utf-8", "ascii")):
+    if not encoding.startswith("utf-8"):
         sheet.notes.insert(0, f"The text is encoded as {encoding}.")
     return sheet
 

@@ -26,7 +26,7 @@ def mend_overflow(
     if not spilled.any():
         return places
     # A spreadsheet pads every row to its widest, which may only hold a remark in the margin.
-    padded = int(np.median(grid.widths[places])) > width
+    padded = grid.usual_width(places) > width
     texts = _text_columns(body, width)
     mended: dict[int, list[str]] = {}
     remarks = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -13,8 +14,13 @@ from diagnostics import limits
 from diagnostics.columns import Column, plain_number
 from diagnostics.reading import kinds
 from diagnostics.reading.dates import Dates, dates_from_numbers, look_like_dates, parse_dates
-from diagnostics.reading.labels import type_words
-from diagnostics.reading.numbers import Numbers, are_codes, look_like_numbers, parse_numbers
+from diagnostics.reading.numbers import (
+    Numbers,
+    are_codes,
+    are_plain_numbers,
+    look_like_numbers,
+    parse_numbers,
+)
 from diagnostics.reading.options import ColumnOptions
 from diagnostics.reading.result import Answer, Question
 from diagnostics.reading.typed import Doubt, Piece, Typed
@@ -44,10 +50,11 @@ def type_quantity(name: str, pieces: Sequence[Piece], kind: str | None) -> Typed
     """None when the column is something else. `kind` is the type that was asked for."""
     shares = [_Share.of(piece) for piece in pieces]
     texts = [share.values for share in shares if share.piece.words.is_text]
-    if kind != "number" and len(texts) == len(shares) and any(map(look_like_dates, texts)):
-        return _as_dates(name, shares, forced=kind is not None)
-    if kind is None and len(texts) == len(shares) and not any(map(look_like_numbers, texts)):
-        return None
+    if len(texts) == len(shares) and not all(map(are_plain_numbers, texts)):
+        if kind != "number" and any(map(look_like_dates, texts)):
+            return _as_dates(name, shares, forced=kind is not None)
+        if kind is None and not any(map(look_like_numbers, texts)):
+            return None
     return _as_numbers(name, shares, kind)
 
 
@@ -55,12 +62,13 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Do
     parsed = [_parse_share(share) for share in shares]
     strays, stray_rows = _strays(shares, [~np.isfinite(each.values) for each in parsed])
     for share, each in zip(shares, parsed, strict=True):
-        if kind is None and share.piece.words.is_text and are_codes(share.values, each.values):
+        may_be_codes = kind is None and share.piece.words.is_text and not each.proves
+        if may_be_codes and are_codes(share.values, each.values):
             return None
         each.values[np.isinf(each.values) | np.isin(each.values, _sentinels(share.piece))] = np.nan
+    distinct = _distinct(_joined([each.values for each in parsed]))
     by_piece = _for_rows(shares, [each.values for each in parsed])
-    values = by_piece[0] if len(by_piece) == 1 else np.concatenate(by_piece)
-    distinct = _distinct(np.concatenate([each.values for each in parsed]))
+    values = _joined(by_piece)
     present = int(np.count_nonzero(values == values))
     if not present or (kind is None and not _tolerable(strays, stray_rows, present, len(distinct))):
         return None
@@ -86,7 +94,7 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Do
         kinds.numbers_identify(title, each, len(distinct if each is values else _distinct(each)))
         for each in by_piece
     ):
-        return type_words(name, [share.piece for share in shares], "id", among_values=True)
+        return _as_identifiers(name, shares, len(distinct))
     if any(each.percentages for each in parsed):
         notes.append(f"Percentages in “{name}” were read as fractions: 50% is 0.5.")
     column = Column(
@@ -94,10 +102,17 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Do
         "number",
         len(values) - present,
         len(distinct),
-        mean=float(np.nanmean(values)),
+        mean=float(values.mean() if present == len(values) else np.nanmean(values)),
         spellings=_spellings(shares, parsed, distinct),
     )
     return Typed(column, values, decided, notes)
+
+
+def _as_identifiers(name: str, shares: list[_Share], distinct: int) -> Typed:
+    texts = [share.piece.words.as_text() for share in shares]
+    cells = [text.values if text.codes is None else text.values.take(text.codes) for text in texts]
+    values = pd.array(pa.chunked_array(cells), dtype="str")
+    return Typed(Column(name, "id", 0, distinct), values, [ColumnOptions(name)] * len(shares))
 
 
 def _as_dates(name: str, shares: list[_Share], *, forced: bool) -> Typed | Doubt | None:
@@ -106,7 +121,7 @@ def _as_dates(name: str, shares: list[_Share], *, forced: bool) -> Typed | Doubt
         for share in shares
     ]
     strays, stray_rows = _strays(shares, [np.isnat(each.values) for each in parsed])
-    values = np.concatenate(_for_rows(shares, [each.values for each in parsed]))
+    values = _joined(_for_rows(shares, [each.values for each in parsed]))
     column = _date_column(name, values, next((each.format for each in parsed if each.format), None))
     present = len(values) - column.missing
     if not present or not (forced or _tolerable(strays, stray_rows, present, column.distinct)):
@@ -141,9 +156,13 @@ def _for_rows(shares: list[_Share], parsed: list[NDArray[Any]]) -> list[NDArray[
     return [s.piece.words.for_rows(values) for s, values in zip(shares, parsed, strict=True)]
 
 
+def _joined(arrays: list[NDArray[Any]]) -> NDArray[Any]:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
 def _distinct(values: NDArray[Any]) -> NDArray[Any]:
     # Sorting is several times faster than the hash table in np.unique.
-    ordered = np.sort(values[values == values])
+    ordered = np.sort(values)[: np.count_nonzero(values == values)]
     return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(ordered) else ordered
 
 
@@ -184,10 +203,14 @@ def _spellings(
     written: dict[float, str] = {}
     for share, each in zip(shares, parsed, strict=True):
         if share.piece.words.is_text:
-            for number, at in zip(*np.unique(each.values, return_index=True), strict=True):
-                if number == number:
-                    written.setdefault(float(number), share.values[int(at)].as_py())
-    return tuple((number, text) for number, text in written.items() if text != plain_number(number))
+            numbers, firsts = np.unique(each.values, return_index=True)
+            texts = share.values.take(firsts).to_pylist()
+            written = dict(zip(numbers.tolist(), texts, strict=True)) | written
+    return tuple(
+        (number, text)
+        for number, text in written.items()
+        if number == number and text != plain_number(number)
+    )
 
 
 def _date_column(name: str, values: NDArray[np.datetime64], spelling: str | None) -> Column:

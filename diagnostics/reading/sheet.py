@@ -47,6 +47,9 @@ class Grid:
         ]
         return cls(columns, np.array([len(row) for row in rows], np.int32))
 
+    def usual_width(self, places: NDArray[np.int64]) -> int:
+        return int(np.median(self.widths[places[:: len(places) // 10_000 + 1]]))
+
     def rows(self, places: NDArray[np.int64]) -> list[Row]:
         """`places` ascend."""
         if not len(places):
@@ -82,8 +85,21 @@ class Sheet:
     members: tuple[str, ...] = ()
 
 
+def letters(cells: pa.Array) -> NDArray[np.int8]:
+    """The bytes behind the cells, and maybe a few more. Outside ASCII they are negative."""
+    return np.frombuffer(cells.buffers()[2] or b"", np.int8)
+
+
+def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    chunks = [
+        pc.utf8_trim(chunk, BLANK) if letters(chunk).min(initial=127) <= ord(" ") else chunk
+        for chunk in column.chunks
+    ]
+    return pa.chunked_array(chunks, pa.string())
+
+
 def filled_cells(column: pa.ChunkedArray) -> NDArray[np.bool_]:
-    return np.asarray(pc.not_equal(pc.utf8_trim(column, BLANK), ""))
+    return np.asarray(pc.not_equal(trimmed(column), ""))
 
 
 def check_size(rows: int, columns: int) -> None:

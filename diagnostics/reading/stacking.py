@@ -41,7 +41,9 @@ def stack(uploads: Sequence[Upload], sheets: Sequence[Sheet], progress: Progress
         _tag(part, parts, sheets, names)
 
     typed = type_columns(names, sheets, [upload.options for upload in uploads], progress)
-    ids = np.concatenate([sheet.places + (at << UPLOAD_SHIFT) for at, sheet in enumerate(sheets)])
+    for at, sheet in enumerate(sheets):
+        sheet.places += at << UPLOAD_SHIFT
+    ids = pd.Index(np.concatenate([sheet.places for sheet in sheets]), copy=False)
     frame = pd.DataFrame({name: each.values for name, each in typed.items()}, ids, copy=False)
     files = tuple(
         _file_reading(at, upload, sheet, typed)
@@ -103,8 +105,7 @@ def _file_reading(at: int, upload: Upload, sheet: Sheet, typed: dict[str, Typed]
         sheet.notes.append(f"Choices for {quoted(*unknown)} were not used: no column is named so.")
     columns = []
     for name, each in typed.items():
-        waiting = each.question is not None and each.question.code != "merge-labels"
-        found = replace(each.decided[at], type=None if waiting else each.column.type)
+        found = replace(each.decided[at], type=None if each.waits else each.column.type)
         columns.append(overlay(found, upload.options.column(name)))
     decided = upload.options.updated(sheet.decided).updated(ReadOptions(columns=tuple(columns)))
     name, rows = upload.name or "", len(sheet.places)

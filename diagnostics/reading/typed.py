@@ -45,3 +45,8 @@ class Typed:
     decided: list[ColumnOptions]
     notes: list[str] = field(default_factory=list)
     question: Question | None = None
+
+    @property
+    def waits(self) -> bool:
+        """Whether it is text only until its question is answered."""
+        return self.question is not None and self.column.type == "text"

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from diagnostics.columns import plain_number
-from diagnostics.reading.sheet import BLANK
+from diagnostics.reading.sheet import BLANK, letters, trimmed
 
 Item = TypeVar("Item", bound=np.generic)
 Mask = NDArray[np.bool_]
@@ -21,7 +21,7 @@ class Words:
     # Trimmed text, or doubles from a format that stores them. They may repeat.
     values: pa.Array
     # None when there is one value for each row, because hardly any repeat.
-    codes: NDArray[np.int32] | None = None
+    codes: NDArray[np.unsignedinteger] | None = None
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray) -> "Words":
@@ -29,9 +29,10 @@ class Words:
             return cls(cells.combine_chunks())
         top = cells.slice(0, 10_000)
         if len(pc.unique(top)) > 0.7 * len(top):
-            return cls(pc.utf8_trim(cells, BLANK).combine_chunks())
+            return cls(trimmed(cells).combine_chunks())
         encoded = cells.dictionary_encode().combine_chunks()
-        return cls(pc.utf8_trim(encoded.dictionary, BLANK), encoded.indices.to_numpy())
+        codes = encoded.indices.to_numpy().astype(np.min_scalar_type(len(encoded.dictionary)))
+        return cls(pc.utf8_trim(encoded.dictionary, BLANK), codes)
 
     def __len__(self) -> int:
         return len(self.values if self.codes is None else self.codes)
@@ -48,24 +49,39 @@ class Words:
         return Words(pa.array(texts, pa.string()), self.codes)
 
     def for_rows(self, of_values: NDArray[Item]) -> NDArray[Item]:
-        return of_values if self.codes is None else of_values[self.codes]
+        return of_values if self.codes is None else of_values.take(self.codes)
 
     def count_rows(self, mask: Mask) -> int:
         return int(self.for_rows(mask).sum()) if mask.any() else 0
 
     def without(self, marks: Collection[str]) -> tuple[pa.Array, list[str]]:
         """The values with null for each of `marks`, and the marks that were found."""
-        gaps = pc.is_in(self.values, pa.array(list(marks), pa.string()))
-        if not gaps.true_count:
+        # Looking for single letters first is far quicker than hashing a million numbers.
+        text = letters(self.values).tobytes()
+        held = {byte for byte in set("".join(marks).encode()) if byte in text}
+        possible = [mark for mark in marks if held.issuperset(mark.encode())]
+        lengths = pc.binary_length(self.values).to_numpy()
+        gaps = lengths <= max((len(mark.encode()) for mark in possible), default=0)
+        short = self.values.filter(gaps)
+        found = pc.is_in(short, pa.array(possible, pa.string()))
+        if not found.true_count:
             return self.values, []
-        found = pc.unique(self.values.filter(gaps)).to_pylist()
-        return pc.if_else(gaps, None, self.values), sorted(set(found) - {""})
+        gaps[gaps] = as_mask(found)
+        seen = set(pc.unique(short.filter(found)).to_pylist())
+        return pc.if_else(gaps, None, self.values), sorted(seen - {""})
 
 
 def sample(values: pa.Array, size: int = 200) -> pa.Array:
     """Values from all along the column, without its gaps."""
-    values = values.drop_null()
-    return values.take(np.arange(0, len(values), max(len(values) // size, 1)))
+    if len(values) <= size:
+        return values.drop_null()
+    if 2 * values.null_count > len(values):
+        values = values.drop_null()
+    return values.take(np.arange(0, len(values), max(len(values) // size, 1))).drop_null()
+
+
+def holds(values: pa.Array, letter: str) -> bool:
+    return ord(letter) in letters(values) and pc.match_substring(values, letter).true_count > 0
 
 
 def matches(values: pa.Array, pattern: str) -> Mask:

@@ -165,3 +165,20 @@ def test_the_largest_table_of_a_zip_is_read_and_another_can_be_chosen(read, cell
     assert cells(read(data)) == {"a": [1, 5], "b": [2, 4]}
     assert noted(read(data), "left out “d/small.csv”")
     assert cells(read(data, member="d/small.csv")) == {"c": [7]}
+
+
+def test_a_very_long_cell_is_read(read, cells):
+    assert cells(read("a,b\n1," + "word " * 600_000 + "\n2,x\n"))["a"] == [1, 2]
+
+
+def test_columns_lined_up_with_spaces_and_a_tab_are_told_apart(read, cells):
+    reading = read('18.0   8   307.0\t"ford torino"\n15.0   6   ?\t"buick skylark"\n')
+    assert list(cells(reading).values())[1:] == [
+        [8, 6],
+        [307, None],
+        ["ford torino", "buick skylark"],
+    ]
+
+
+def test_a_single_column_of_decimal_commas_is_one_column(read, cells):
+    assert cells(read("x\n1,5\n2,25\n3,5\n")) == {"x": [1.5, 2.25, 3.5]}

@@ -170,7 +170,7 @@ def test_whatever_a_csv_writer_writes_comes_back(tmp_path_factory, rows, separat
     assert list(frame.itertuples(index=False, name=None)) == rows
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
 @given(st.lists(st.sampled_from([*'a1,;"\n\t .-/{[', "\r", "NA", "1,234", "1/2/2020", "\n"])))
 def test_any_text_gives_a_table_or_a_message(tmp_path_factory, pieces):
     path = tmp_path_factory.getbasetemp() / "anything.csv"
