@@ -6,7 +6,7 @@ from django.test import Client
 from hypothesis import settings
 from rest_framework.test import APIClient
 
-pytest_plugins = ["tests.scenes"]
+pytest_plugins = ["tests.classroom", "tests.scenes"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")

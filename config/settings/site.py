@@ -29,6 +29,8 @@ INSTALLED_APPS = [
     "projects.web",
     "allauth",
     "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -47,6 +49,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "projects.web.middleware.content_security_policy",
+    "projects.web.middleware.refuse_huge_uploads",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -131,6 +134,21 @@ ACCOUNT_RATE_LIMITS = {
     "reset_password": "300/m/ip,5/m/key",
     "reset_password_from_key": "300/m/ip",
 }
+
+SOCIALACCOUNT_ADAPTER = "projects.accounts.university.InvitedOnly"
+SOCIALACCOUNT_LOGIN_ON_GET = True
+OIDC_TRUSTED_DOMAINS = (
+    env.str("MLROUNDS_OIDC_TRUSTED_DOMAINS", "").lower().replace(",", " ").split()
+)
+if _issuer := env.str("MLROUNDS_OIDC_ISSUER", ""):
+    _provider = {
+        "provider_id": "university",
+        "name": env.str("MLROUNDS_OIDC_NAME", "") or "your university",
+        "client_id": env.str("MLROUNDS_OIDC_CLIENT_ID"),
+        "secret": env.str("MLROUNDS_OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": _issuer.rstrip("/"), "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
 
 REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_TTL": None}
 REST_FRAMEWORK = {

@@ -1,12 +1,13 @@
 import secrets
 
+from allauth.socialaccount.models import SocialAccount
 from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
+from django.core.validators import MaxLengthValidator, validate_email
 from django.db import transaction
 from knox.models import AuthToken
 
 from diagnostics.errors import Refused
-from projects.accounts.models import Invitation, User
+from projects.accounts.models import User
 
 FIRST_ADDRESS = "owner@example.org"
 
@@ -15,6 +16,7 @@ def clean_address(email: str) -> str:
     address = email.strip().lower()
     try:
         validate_email(address)
+        MaxLengthValidator(254)(address)
     except ValidationError:
         raise Refused(f"“{email}” is not an email address.", field="email") from None
     return address
@@ -34,14 +36,16 @@ def revoke_tokens(user: User) -> None:
 
 
 @transaction.atomic
-def hand_over(email: str, password: str, *, verified: bool) -> User:
+def hand_over(email: str, password: str | None, *, verified: bool) -> User:
     """Make the account for an address, or give an existing one to the holder of this password.
 
     Anyone might have claimed an unverified address, so their tokens end with their password.
+    A university identity is untied, and ties itself again at its next sign-in.
     """
     user, _ = User.objects.get_or_create(email=clean_address(email))
     if not user.email_verified:
         revoke_tokens(user)
+    SocialAccount.objects.filter(user=user).delete()
     user.email_verified |= verified
     user.set_password(password)
     user.save()
@@ -54,18 +58,3 @@ def first_account() -> tuple[User, str] | None:
         return None
     password = generate_password()
     return hand_over(FIRST_ADDRESS, password, verified=True), password
-
-
-def may_choose_password(invitation: Invitation) -> bool:
-    """Whether the holder of a link gets its address's account, or has to sign in to it."""
-    holder = User.objects.filter(email=invitation.email).first()
-    return holder is None or (invitation.mailed and not holder.email_verified)
-
-
-def sign_up(invitation: Invitation, *, name: str, password: str) -> User:
-    if not may_choose_password(invitation):
-        raise Refused(f"{invitation.email} already has an account. Sign in to accept.")
-    user = hand_over(invitation.email, password, verified=invitation.mailed)
-    user.name = name
-    user.save(update_fields=["name"])
-    return user

@@ -1,5 +1,6 @@
 import hashlib
 from datetime import timedelta
+from typing import Protocol
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
@@ -16,7 +17,7 @@ class UserManager(BaseUserManager["User"]):
 class User(AbstractBaseUser):
     # Always lower case.
     email = models.EmailField(unique=True)
-    # The operator made the account, or its owner followed a mailed link.
+    # The operator made the account, a mailed link was followed, or the university vouches for it.
     email_verified = models.BooleanField(default=False)
     name = models.CharField(max_length=100, blank=True)
     is_instructor = models.BooleanField(default=False)
@@ -30,6 +31,13 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+
+class Place(Protocol):
+    """What an invitation leads into."""
+
+    def get_absolute_url(self) -> str: ...
+    def lock(self) -> None: ...
 
 
 class Invitation(models.Model):
@@ -51,3 +59,15 @@ class Invitation(models.Model):
     @property
     def expired(self) -> bool:
         return timezone.now() > self.created + INVITATION_LIFE
+
+    @property
+    def place(self) -> Place:
+        raise NotImplementedError
+
+    @property
+    def known_name(self) -> str:
+        return ""
+
+    def admit(self, user: User) -> None:
+        """Gives the account what the invitation promised, or raises Refused."""
+        raise NotImplementedError

@@ -4,7 +4,7 @@ from typing import Self
 from zoneinfo import ZoneInfo
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Count, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -85,6 +85,13 @@ class EnrolmentQuerySet(models.QuerySet["Enrolment"]):
     def active(self) -> Self:
         """Invited or joined, and not dropped."""
         return self.filter(dropped=False)
+
+    def counts(self) -> dict[str, int]:
+        return self.active().aggregate(
+            students=Count("pk"),
+            waiting=Count("pk", filter=Q(user=None)),
+            unplaced=Count("pk", filter=Q(team=None)),
+        )
 
 
 class Enrolment(models.Model):

@@ -3,6 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from projects.accounts.requests import SignedIn
+from projects.courses.models import Course
 from projects.datasets.forms import UploadForm
 from projects.jobs.models import ACTIVE
 from projects.overview.loop import loop_of
@@ -14,8 +15,11 @@ RECENT_RUNS = 10
 
 
 def home(request: SignedIn) -> HttpResponse:
-    projects = Project.objects.visible_to(request.user).annotate(run_count=Count("runs"))
-    return render(request, "overview/home.html", {"projects": projects.order_by("-id")})
+    # Only those with a membership: staff find the teams that they review in the course.
+    own = Project.objects.filter(memberships__user=request.user).select_related("course")
+    projects = own.annotate(run_count=Count("runs")).order_by("-id")
+    courses = Course.objects.visible_to(request.user)
+    return render(request, "overview/home.html", {"projects": projects, "courses": courses})
 
 
 def project(request: SignedIn, pk: int) -> HttpResponse:
@@ -27,6 +31,6 @@ def project(request: SignedIn, pk: int) -> HttpResponse:
         loop=loop_of(project),
         job=project.jobs.filter(status__in=ACTIVE).order_by("id").first(),
         runs=Run.objects.filter(project=project).listed()[:RECENT_RUNS],
-        alone=project.memberships.count() == 1,
+        alone=not project.course and project.memberships.count() == 1,
         upload_form=UploadForm(),
     )

@@ -1,20 +1,18 @@
-import logging
 import secrets
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.core.mail import send_mail
 from django.db import transaction
-from django.template.loader import render_to_string
-from django.urls import reverse
 
 from diagnostics.errors import Refused
 from projects.accounts.actions import clean_address
+from projects.accounts.invitations import link_for, mail_link
 from projects.accounts.models import User
-from projects.teams.access import require
+from projects.courses.models import Course
+from projects.teams.access import Right, may, require
 from projects.teams.models import Membership, Project, ProjectInvitation, Role
 
-log = logging.getLogger(__name__)
+ON_THE_ROSTER = "In a course, a team's members are set on the course's pages."
 
 
 @dataclass(frozen=True)
@@ -32,49 +30,45 @@ def create_project(name: str, *, about: str = "", by: User) -> Project:
 
 
 def describe_project(project: Project, name: str, *, about: str, by: User) -> None:
-    require(by, project, "own")
+    """In a course the name is the team's on the roster, so only an instructor changes it."""
+    require(by, project, "own" if name != project.name else right_to_describe(project, by))
+    if project.course:
+        require_free_name(project.course, name, but=project)
     project.name, project.about = name, about
     project.save(update_fields=["name", "about"])
+
+
+def right_to_describe(project: Project, user: User) -> Right:
+    return "edit" if project.course and may(user, project, "edit") else "own"
+
+
+def require_free_name(course: Course, name: str, *, but: Project | None = None) -> None:
+    others = course.projects.exclude(pk=but and but.pk).values_list("name", flat=True)
+    if team_key(name) in map(team_key, others):
+        raise Refused(f"There is a team called “{name}” already.", field="name")
+
+
+def team_key(name: str) -> str:
+    return " ".join(name.casefold().split())
 
 
 def add_member(project: Project, email: str, role: str, *, by: User) -> Membership | Invited:
     """A verified address joins at once; any other gets this project's own one-time link."""
     require(by, project, "own")
     email = clean_address(email)
+    if project.course and role != Role.REVIEWER:
+        raise Refused(f"{ON_THE_ROSTER} Only a reviewer can be added here.", field="role")
     if project.memberships.filter(user__email=email).exists():
         raise Refused(f"{email} is on this project already.", field="email")
     project.invitations.filter(email=email).delete()
     if user := User.objects.verified().filter(email=email).first():
         return project.memberships.get_or_create(user=user, defaults={"role": role})[0]
     token = secrets.token_urlsafe(32)
-    link = settings.SITE_URL + reverse("teams:join", args=[token])
-    mailed = settings.MAIL_CONFIGURED and _mail_link(project, email, link, by)
-    invitation = project.invitations.create(
-        email=email, role=role, digest=ProjectInvitation.digest_of(token), mailed=mailed
-    )
-    return Invited(invitation, None if mailed else link)
-
-
-def _mail_link(project: Project, email: str, link: str, by: User) -> bool:
-    body = render_to_string("teams/invitation.txt", {"project": project, "link": link, "by": by})
-    try:
-        send_mail("You are invited to a project on ML Rounds", body, None, [email])
-    except OSError:
-        log.exception("An invitation could not be mailed")
-        return False
-    return True
-
-
-@transaction.atomic
-def accept_invitation(invitation: ProjectInvitation, *, by: User) -> Membership:
-    # Deleting is what spends the link, so of two people holding it only one gets in.
-    spent, _ = ProjectInvitation.objects.filter(pk=invitation.pk).delete()
-    if not spent:
-        raise Refused("This link has been used already. Ask for a new one.")
-    if invitation.mailed and by.email == invitation.email:
-        User.objects.filter(pk=by.pk).update(email_verified=True)
-    memberships = invitation.project.memberships
-    return memberships.get_or_create(user=by, defaults={"role": invitation.role})[0]
+    invitation = ProjectInvitation(project=project, email=email, role=role)
+    invitation.digest = ProjectInvitation.digest_of(token)
+    invitation.mailed = settings.MAIL_CONFIGURED and mail_link(invitation, token, by=by)
+    invitation.save()
+    return Invited(invitation, None if invitation.mailed else link_for(token))
 
 
 def withdraw_invitation(invitation: ProjectInvitation, *, by: User) -> None:
@@ -85,6 +79,8 @@ def withdraw_invitation(invitation: ProjectInvitation, *, by: User) -> None:
 @transaction.atomic
 def change_role(membership: Membership, role: str, *, by: User) -> None:
     require(by, membership.project, "own")
+    if membership.project.course:
+        raise Refused(ON_THE_ROSTER, field="role")
     if role != Role.OWNER:
         _keep_an_owner(membership)
     membership.role = role
@@ -96,7 +92,10 @@ def remove_member(membership: Membership, *, by: User) -> None:
     """Anyone may leave. Their work stays with the project."""
     if membership.user != by:
         require(by, membership.project, "own")
-    _keep_an_owner(membership)
+    if not membership.project.course:
+        _keep_an_owner(membership)
+    elif membership.role != Role.REVIEWER:
+        raise Refused(ON_THE_ROSTER)
     membership.delete()
 
 

@@ -7,7 +7,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from diagnostics import goal as science
+from diagnostics.errors import Refused
 from projects.accounts.models import Invitation, User
+from projects.courses.access import ARCHIVED
 from projects.courses.models import Course, Staff
 
 Row = TypeVar("Row", bound=models.Model)
@@ -121,6 +123,15 @@ class ProjectInvitation(Invitation):
 
     def __str__(self) -> str:
         return f"{self.email} ({self.role})"
+
+    @property
+    def place(self) -> Project:
+        return self.project
+
+    def admit(self, user: User) -> None:
+        if self.project.course and self.project.course.archived:
+            raise Refused(ARCHIVED)
+        self.project.memberships.get_or_create(user=user, defaults={"role": self.role})
 
 
 class Goal(Numbered):

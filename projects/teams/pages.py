@@ -1,5 +1,7 @@
+from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
 
 from projects.accounts.models import User
 from projects.accounts.requests import SignedIn
@@ -16,4 +18,5 @@ def project_page(
 ) -> HttpResponse:
     """Renders a template that extends "teams/base.html"."""
     frame = {"project": project, "can_edit": may(request.user, project, "edit")}
-    return render(request, template, frame | context)
+    with timezone.override(project.course.zone if project.course else settings.TIME_ZONE):
+        return render(request, template, frame | context)

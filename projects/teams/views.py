@@ -1,15 +1,10 @@
 from django.contrib import messages
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
-from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from diagnostics.errors import Refused
-from projects.accounts.actions import may_choose_password, sign_up
-from projects.accounts.forms import SignUpForm
 from projects.accounts.requests import SignedIn
 from projects.teams import actions
 from projects.teams.access import may, require
@@ -29,11 +24,13 @@ def new_project(request: SignedIn) -> HttpResponse:
 
 def edit_project(request: SignedIn, pk: int) -> HttpResponse:
     project = project_for(request.user, pk)
-    require(request.user, project, "own")
+    require(request.user, project, actions.right_to_describe(project, request.user))
     form = ProjectForm(posted(request), initial={"name": project.name, "about": project.about})
+    form.fields["name"].disabled = not may(request.user, project, "own")
     if form.is_valid():
-        actions.describe_project(project, **form.cleaned_data, by=request.user)
-        return redirect(project)
+        with shown_on(form):
+            actions.describe_project(project, **form.cleaned_data, by=request.user)
+            return redirect(project)
     return project_page(request, project, "teams/edit.html", form=form)
 
 
@@ -51,7 +48,8 @@ def team(request: SignedIn, pk: int) -> HttpResponse:
     return project_page(
         request,
         project,
-        "teams/team.html",
+        "teams/course_team.html" if project.course else "teams/team.html",
+        enrolments=project.enrolments.filter(dropped=False),
         form=form,
         invited=invited,
         memberships=project.memberships.select_related("user"),
@@ -85,23 +83,3 @@ def withdraw_invitation(request: SignedIn, pk: int) -> HttpResponse:
     invitation = get_object_or_404(ProjectInvitation.objects.visible_to(request.user), pk=pk)
     actions.withdraw_invitation(invitation, by=request.user)
     return redirect("teams:team", invitation.project_id)
-
-
-@login_not_required
-@never_cache
-def join(request: HttpRequest, token: str) -> HttpResponse:
-    invitation = ProjectInvitation.objects.filter(digest=ProjectInvitation.digest_of(token)).first()
-    if invitation is None or invitation.expired:
-        return render(request, "teams/link_spent.html", status=404)
-    if request.method == "POST" and request.user.is_authenticated:
-        return redirect(actions.accept_invitation(invitation, by=request.user).project)
-    form = SignUpForm(posted(request))
-    if form.is_valid():
-        with shown_on(form):
-            with transaction.atomic():
-                user = sign_up(invitation, **form.cleaned_data)
-                actions.accept_invitation(invitation, by=user)
-            login(request, user)
-            return redirect(invitation.project)
-    context = {"invitation": invitation, "form": form, "is_new": may_choose_password(invitation)}
-    return render(request, "teams/join.html", context)

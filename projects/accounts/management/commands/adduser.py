@@ -5,6 +5,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from projects.accounts import actions
+from projects.accounts.invitations import accept_waiting
 from projects.accounts.models import User
 from projects.web.commands import RefusingCommand
 
@@ -30,6 +31,7 @@ class Command(RefusingCommand):
             self.stdout.write(f"Address: {email}\nPassword: {password}")
         else:
             self.stdout.write(f"{email} has an account already, and keeps its password.")
+        accept_waiting(user)
         if options["instructor"]:
             user.is_instructor = True
             user.save(update_fields=["is_instructor"])
