@@ -22,19 +22,23 @@ def ranked_categories(parts: Mapping[str, Sequence[tuple[str, Ceiling]]], metric
     whole = "loss" if "regression" in METRICS[metric].tasks else "errors"
     axis = alt.Axis(title=f"Share of the {whole}", format="%", tickCount=5)
     legend = alt.Legend(labelExpr="replace(datum.label, '_', '-')") if len(parts) > 1 else None
-    base = chart_of(bars).encode(
-        y=alt.Y("name:N", scale=alt.Scale(domain=names), title=None, axis=alt.Axis(labelLimit=150)),
-        yOffset=alt.YOffset("part:N", scale=alt.Scale(domain=list(parts))),
-    )
+    row = alt.Y("name:N", scale=alt.Scale(domain=names, paddingInner=0.1), axis=None)
+    # Each name has a lane of its own above its bars, which leaves them the width of a phone.
+    lane = alt.YOffset("part:N", scale=alt.Scale(domain=["name", *parts]))
+    base = chart_of(bars).encode(y=row, yOffset=lane)
+    titles = chart_of({"name": name, "part": "name"} for name in names).encode(y=row, yOffset=lane)
     return alt.LayerChart(
         layer=[
-            base.mark_bar(size=18, cornerRadiusEnd=3).encode(
+            base.mark_bar(size=15, cornerRadiusEnd=3).encode(
                 x=alt.X("value:Q", axis=axis),
                 color=alt.Color("part:N", scale=part_colours(*parts), legend=legend),
             ),
             base.mark_rule(color=INK).encode(x="low:Q", x2="high:Q"),
             base.mark_text(align="left", dx=6).encode(x="high:Q", text="text:N"),
+            titles.mark_text(align="left", x=0, fontWeight="bold", limit=WIDTH).encode(
+                text="name:N"
+            ),
         ],
-        width=WIDTH - 110,
-        height=max(len(names), 1) * (10 + 24 * len(parts)),
+        width=WIDTH - 70,
+        height=max(len(names), 1) * 21 * (1 + len(parts)),
     )

@@ -1,5 +1,8 @@
 """How far reviewers agree, beyond what chance would give."""
 
+from collections import Counter
+from itertools import combinations
+
 import numpy as np
 
 from diagnostics.metrics.rows import Floats
@@ -28,12 +31,15 @@ def majority(yes: Floats, no: Floats) -> Floats:
 def deal(examples: int, reviewers: int, overlap: float) -> list[tuple[int, ...]]:
     """Who looks at each example. The share `overlap`, spread evenly, gets a second opinion."""
     hands: list[tuple[int, ...]] = []
-    loads, last = [0] * reviewers, [-1] * reviewers
+    loads = [0] * reviewers
+    shared: Counter[frozenset[int]] = Counter()
     for at in range(examples):
         doubled = round((at + 1) * overlap) > round(at * overlap)
-        # Those with the least to do; of them the latest to be dealt, which varies the pairs.
-        hand = sorted(range(reviewers), key=lambda who: (loads[who], -last[who]))[: 1 + doubled]
+        # Those with the least to do; of them, the two who have been compared the least.
+        options = combinations(range(reviewers), 1 + doubled)
+        hand = min(options, key=lambda it: (sum(loads[who] for who in it), shared[frozenset(it)]))
+        shared[frozenset(hand)] += 1
         for who in hand:
-            loads[who], last[who] = loads[who] + 1, at
-        hands.append(tuple(hand))
+            loads[who] += 1
+        hands.append(hand)
     return hands

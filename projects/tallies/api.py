@@ -51,7 +51,7 @@ class TallySerializer(TallySummarySerializer):
     items = serializers.ListField(source="item_ids", child=serializers.IntegerField())
 
 
-class AnsweredTallySerializer(TallySerializer, AnswerSerializer):  # type: ignore[misc]
+class AnsweredTallySerializer(TallySerializer, AnswerSerializer):
     """Only for the documentation: the two halves come from different objects."""
 
 

@@ -10,6 +10,7 @@ from django.db import transaction
 from diagnostics import limits
 from diagnostics.errors import Refused
 from diagnostics.reading import ColumnOptions, ReadOptions, read_file
+from diagnostics.reading.marks import GAPS
 from projects.accounts.models import User
 from projects.tallies.categories import Scheme, add_category, name_key
 from projects.tallies.marking import Opinion, Stale, save_mark
@@ -97,7 +98,9 @@ def _read(file: "UploadedFile[bytes]") -> list[Line]:
         path.write_bytes(file.read())
         # Read twice: first for the names, then with every column as text, just as it was typed.
         names = [column.name for column in read_file(path, name=file.name).table.columns]
-        as_text = ReadOptions(columns=tuple(ColumnOptions(name, "text") for name in names))
+        as_text = ReadOptions(
+            columns=tuple(ColumnOptions(name, "text", not_missing=(*GAPS, "NA")) for name in names)
+        )
         frame = read_file(path, as_text, name=file.name).table.frame.fillna("")
     return [
         {as_typed(name): as_typed(cell).strip() for name, cell in zip(names, row, strict=True)}

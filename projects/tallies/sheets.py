@@ -40,8 +40,12 @@ def team_sheet(tally: Tally, user: User) -> Sheet:
 
     ceilings = {line.category: line.ceiling for line in answer_of(tally, votes).dev.lines}
     each, gap = [ceilings[it] for it in votes.scheme.tickable], [None] * (len(ABOUT) - 1)
-    rows.append(["Share of dev errors", *gap, *(it and it.share.value for it in each), None, None])
-    rows.append(["Dev error if fixed", *gap, *(it and it.left.value for it in each), None, None])
+    rows.append(
+        ["Share of dev errors", *gap, *(it.share.value if it else None for it in each), None, None]
+    )
+    rows.append(
+        ["Dev error if fixed", *gap, *(it.left.value if it else None for it in each), None, None]
+    )
     return [*ABOUT, *_headings(votes.scheme), NOTES, MARKED_BY], rows
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -21,6 +22,7 @@ from projects.tallies.shares import Share, others_said, own_mark
 from projects.teams.pages import project_page
 
 MOST_CARDS = 20
+_TO_MARK = ("tally__edition", "tally__project__course")
 
 
 def resume(request: SignedIn, pk: int) -> HttpResponse:
@@ -88,12 +90,16 @@ def cards(request: SignedIn, pk: int) -> HttpResponse:
 
 @require_POST
 def mark(request: SignedIn, pk: int, number: int) -> HttpResponse:
-    items = Item.objects.visible_to(request.user).defer("stored_example")
+    # Whoever may mark may also see, so the slower check of who sees is made only on a refusal.
+    items = Item.objects.select_related("tally__project").only(*_TO_MARK)
     item = get_object_or_404(items, tally=pk, number=number)
     opinion, scheme = posted_opinion(request.POST), Scheme.of(item.tally)
     news = {} if opinion.edition == item.tally.edition else _categories(item.tally, scheme)
     try:
         saved = save_mark(item, opinion, scheme, by=request.user)
+    except PermissionDenied:
+        tally_for(request.user, pk)
+        raise
     except Stale as stale:
         current = stale.current
         theirs = {"ticks": current.ticks, "note": current.note, "version": current.version}

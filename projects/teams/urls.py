@@ -10,4 +10,5 @@ urlpatterns = [
     path("members/<int:pk>/role/", views.change_role, name="role"),
     path("members/<int:pk>/remove/", views.remove_member, name="remove"),
     path("invitations/<int:pk>/withdraw/", views.withdraw_invitation, name="withdraw"),
+    path("next-steps/<int:pk>/", next_step_views.change_next_step, name="next-step"),
 ]

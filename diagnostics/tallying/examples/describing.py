@@ -102,6 +102,7 @@ class _Describer:
         values = self._values(at, near)
         return Example(
             row=int(self.ids[at]),
+            target=self.target.column,
             label=label,
             predicted=predicted,
             confidence=confidence,

@@ -41,6 +41,8 @@ class Neighbour:
 @dataclass(frozen=True)
 class Example:
     row: int
+    # The column that is predicted.
+    target: str
     label: str
     predicted: str
     # The probability that the model gave its prediction, and the one it gave the label.

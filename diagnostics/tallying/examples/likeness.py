@@ -47,8 +47,10 @@ def of_numbers(shown: "pd.Series[Any]", training: "pd.Series[Any]") -> Likeness:
         if np.isnan(below) or not len(known):
             return _why_missing(training)
         for side, share in ((high, below), (low, 1 - not_above)):
+            if share == 1:
+                return f"{side} than in any training row"
             if share >= 1 - RARE:
-                return f"{side} than {'all' if share == 1 else f'{int(100 * share)}% of'} training"
+                return f"{side} than in {int(100 * share)}% of training rows"
         return ""
 
     ranks = shares(shown)
@@ -56,7 +58,7 @@ def of_numbers(shown: "pd.Series[Any]", training: "pd.Series[Any]") -> Likeness:
 
 
 def of_categories(shown: "pd.Series[Any]", training: "pd.Series[Any]") -> Likeness:
-    codes, known = shown.cat.codes.to_numpy(), training.cat.codes.to_numpy()
+    codes, known = shown.cat.codes.to_numpy(np.intp), training.cat.codes.to_numpy(np.intp)
     counts = np.bincount(known + 1, minlength=len(shown.cat.categories) + 1)
     # Among many categories most are rare, and marking them all would say nothing.
     few = counts[1:] <= RARE * len(known)
@@ -70,7 +72,9 @@ def of_categories(shown: "pd.Series[Any]", training: "pd.Series[Any]") -> Likene
         count = counts[code + 1]
         return f"in only {count:,} training row{'s' * (count != 1)}" if count else "not in training"
 
-    return Likeness(codes, known, [why(code) for code in codes], ordered=False)
+    return Likeness(
+        codes.astype(float), known.astype(float), list(map(why, codes.tolist())), ordered=False
+    )
 
 
 def of_images(shown: "pd.Series[Any]", training: "pd.Series[Any]") -> Likeness:

@@ -16,6 +16,8 @@ _WORD = re.compile(r"(\w+)")
 # How many standard errors a word must lean by, and how many words are marked on each side.
 _TELLING = 2.5
 _MOST = 5
+# How many times more common a word must be on its side than on the other.
+_TIMES = 3
 
 
 class Words:
@@ -42,8 +44,10 @@ class Words:
         centred = np.where(counted, side - side[counted].mean(), 0)
         rows = self._present.T @ counted.astype(float)
         spread = np.sqrt(np.maximum(variance * rows * (1 - rows / counted.sum()), 1e-12))
-        # A word that only a row or two hold says nothing about other rows.
-        return np.where(rows >= 3, self._present.T @ centred / spread, 0)
+        high, low = (self._present.T @ (half / half.sum()) for half in (centred > 0, centred < 0))
+        # A word that only a row or two hold says nothing, and nor does one that both sides use.
+        telling = (rows >= 3) & (np.maximum(high, low) >= _TIMES * np.minimum(high, low))
+        return np.where(telling, self._present.T @ centred / spread, 0)
 
     def marked(self, text: str, leans: Floats) -> tuple[tuple[str, Lean], ...]:
         """`leans` are positive towards the prediction."""

@@ -5,11 +5,23 @@ import openpyxl
 
 from projects.web.spreadsheets import as_typed, spreadsheet_response, to_csv, to_xlsx
 
-TEXTS = ["=1+1", " +1+A1", "-x", "@SUM(A1)", "\t=2", "{=A1}", "http://example.org", "007", "é, \"a\"\nb"]
+TEXTS = [
+    "=1+1",
+    " +1+A1",
+    "-x",
+    "@SUM(A1)",
+    "\t=2",
+    "{=A1}",
+    "http://example.org",
+    "007",
+    'é, "a"\nb',
+]
 
 
 def test_a_workbook_holds_text_as_text_and_numbers_as_numbers():
-    sheet = openpyxl.load_workbook(io.BytesIO(to_xlsx(TEXTS, [[-1.5, None, float("nan"), 2]]))).active
+    sheet = openpyxl.load_workbook(
+        io.BytesIO(to_xlsx(TEXTS, [[-1.5, None, float("nan"), 2]]))
+    ).active
     assert [(cell.value, cell.data_type) for cell in sheet[1]] == [(text, "s") for text in TEXTS]
     assert [cell.value for cell in sheet[2][:4]] == [-1.5, None, None, 2]
 

@@ -1,0 +1,94 @@
+import csv
+import io
+
+import openpyxl
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from projects.tallies.models import Mark
+from tests.tallying import answer, mark, start
+
+
+def download(person, tally, name):
+    return person.pages.get(f"/tallies/{tally.pk}/sheet.{name}").content
+
+
+def lines(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def bring(person, tally, content, name="sheet.csv"):
+    body = {"import": "", "file": SimpleUploadedFile(name, content)}
+    return person.pages.post(tally.get_absolute_url(), body, follow=True).text
+
+
+def saved():
+    return sorted(Mark.objects.values_list("item__number", "by", "ticks", "note"))
+
+
+def test_the_teams_sheet_has_a_line_for_each_example_and_totals(team, tally):
+    mark(team.owner, tally, 1, "dark", note="a")
+    mark(team.member, tally, 1, note="b")
+    mark(team.member, tally, 2, "dark")
+    sheet = lines(download(team.reviewer, tally, "csv"))
+    assert [line["dark"] for line in sheet[:3]] == ["0.5", "1", ""]
+    assert sheet[0]["Notes"] == "owner@example.org: a\nmember@example.org: b"
+    assert (sheet[10]["Example"], sheet[10]["dark"]) == ("Share of dev errors", "0.75")
+
+
+def test_a_sheet_withholds_examples_that_are_still_ones_own_to_mark(team, tally):
+    people = [team.owner.user.pk, team.member.user.pk]
+    team.owner.pages.post(tally.get_absolute_url(), {"reviewers": people, "overlap": 100})
+    mark(team.owner, tally, 1, "dark", note="too dim")
+    assert b"too dim" not in download(team.member, tally, "csv")
+
+
+@pytest.mark.parametrize("name", ["csv", "xlsx", "csv?own=1", "xlsx?own=1"])
+def test_a_download_imports_as_the_same_marks(team, run, name):
+    tally = start(team.owner, run, size=5, categories=["=1+1", "Notes", "née"])
+    for number, note in enumerate(["=HYPERLINK(1)", "007", "NA", "two\nlines"], 1):
+        mark(team.owner, tally, number, *["=1+1", "Notes", "née"][: number - 1], note=note)
+    before, content = saved(), download(team.owner, tally, name)
+    Mark.objects.all().delete()
+    assert "held 4 marks" in bring(team.owner, tally, content, f"sheet.{name.partition('?')[0]}")
+    assert saved() == before
+
+
+def test_other_peoples_marks_are_not_imported_as_a_second_opinion(team, tally):
+    mark(team.owner, tally, 1, "dark")
+    assert "were left alone" in bring(team.member, tally, download(team.member, tally, "csv"))
+    assert Mark.objects.count() == 1
+
+
+def test_a_sheet_made_by_hand_brings_its_own_categories(team, tally):
+    content = (
+        "Image;Blurry;Dark;Chien égaré;Comments\r\n1;x;;;pitbull\r\n2;;;X;\r\n3;0;;;\r\n4;;;;\r\n"
+    )
+    bring(team.member, tally, (content + "% of total;33%;0%;33%;\r\n").encode("cp1252"))
+    said = answer(team.owner, tally)
+    assert said["reviewed"] == 3
+    counts = {name: it["count"] for name, it in said["categories"].items()}
+    assert counts == {"blurry": 1, "dark": 0, "Chien égaré": 1}
+
+
+def test_a_sheet_from_before_a_newer_mark_changes_nothing(team, tally):
+    book = openpyxl.load_workbook(io.BytesIO(download(team.owner, tally, "xlsx?own=1")))
+    book.active["H2"] = book.active["H3"] = 1
+    book.save(file := io.BytesIO())
+    mark(team.owner, tally, 2, "dark")
+    before = saved()
+    assert "Example 2 is out of date" in bring(team.owner, tally, file.getvalue(), "sheet.xlsx")
+    assert saved() == before
+
+
+def test_a_bad_sheet_is_refused_whole_with_its_cause(team, tally):
+    for content, cause in [
+        ("blurry,dark\n1,0\n", "needs a column “Example”"),
+        ("Example,blurry,dark,new\n1,1,0,0\n99,1,0,0\n", "no example 99"),
+        ("Example,blurry,dark\n1,1,0\n2,maybe,0\n", "Example 2 has “maybe” under “blurry”"),
+        ("Example,blurry,dark\n1,1,0\n1,0,1\n", "more than one line"),
+        ("Example,blurry\n1,1\n", "no column for the category “dark”"),
+        ("Example,Row id,blurry,dark\n1,999999,1,0\n", "from another tally"),
+    ]:
+        assert cause in bring(team.owner, tally, content.encode())
+        assert (saved(), tally.categories.count()) == ([], 2)
