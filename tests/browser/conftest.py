@@ -1,13 +1,16 @@
 """Real Chromium against the real stack. One of each serves every test in this folder."""
 
+import os
 import shutil
 import uuid
+from contextlib import ExitStack, closing
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.visitor import Visitor
 from tests.conftest import needs
+from tests.servers import Redis, new_database
 from tests.stack import running_stack
 
 CHROMIUM = next(
@@ -27,10 +30,18 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def site():
+def site(tmp_path_factory):
+    """On SQLite, or with TEST_STACK=postgres on a new Postgres database and a new Redis."""
     needs(CHROMIUM, "Chromium on PATH")
-    with running_stack() as stack:
-        yield stack
+    with ExitStack() as running:
+        servers = {}
+        if os.environ.get("TEST_STACK") == "postgres":
+            redis = running.enter_context(closing(Redis(tmp_path_factory.mktemp("redis"))))
+            servers = {
+                "DATABASE_URL": running.enter_context(new_database()),
+                "REDIS_URL": redis.url,
+            }
+        yield running.enter_context(running_stack(**servers))
 
 
 @pytest.fixture
