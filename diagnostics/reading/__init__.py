@@ -3,13 +3,11 @@
 Every cell is first read as text, and each column is then typed from all its rows.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from diagnostics.errors import Refused
 from diagnostics.progress import Progress, between, silent
@@ -48,18 +46,6 @@ def read_file(
     return read_files([Upload(path, name, options)], progress=progress)
 
 
-@contextmanager
-def _thrifty_memory() -> Iterator[None]:
-    """Arrow's own allocator keeps what it has freed, which adds a third to the peak."""
-    usual = pa.default_memory_pool()
-    pa.set_memory_pool(pa.system_memory_pool())
-    try:
-        yield
-    finally:
-        pa.set_memory_pool(usual)
-
-
-@_thrifty_memory()
 def read_files(uploads: Sequence[Upload], *, progress: Progress = silent) -> Reading:
     """Rows keep their ids when options change, and when uploads are added at the end."""
     if not uploads:

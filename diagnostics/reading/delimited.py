@@ -141,7 +141,7 @@ def _parse(
                 delimiter=plain.delimiter,
                 quote_char=plain.quote or False,
                 escape_char="\\" if plain.escaped else False,
-                newlines_in_values=bool(plain.quote) and plain.quote.encode() in data,
+                newlines_in_values=plain.multiline,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),

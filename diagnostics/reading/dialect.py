@@ -30,6 +30,8 @@ class Plain:
     delimiter: str
     separator: str
     quote: str
+    # Whether a cell may hold a line break, which costs the parser a further pass.
+    multiline: bool = True
     escaped: bool = False
     stray_quotes: int = 0
 
@@ -50,15 +52,18 @@ def make_plain(data: bytes, options: ReadOptions) -> Plain:
         quote = _find_quote(sample, separator)
     data, delimiter = _with_one_byte_delimiter(data, separator, quote)
     if not quote or quote.encode() not in data:
-        return Plain(data, delimiter, separator, quote)
+        return Plain(data, delimiter, separator, quote, multiline=False)
 
-    well_formed = _is_well_formed(data, delimiter, quote)
-    if not well_formed and _is_well_formed(data, delimiter, quote, escaped=True):
+    spaced = f"{delimiter} {quote}" in sample
+    if not spaced and _is_well_formed(data, delimiter, quote, rf"[^{quote}\r\n]|{quote}{quote}"):
+        return Plain(data, delimiter, separator, quote, multiline=False)
+    well_formed = _is_well_formed(data, delimiter, quote, f"[^{quote}]|{quote}{quote}")
+    if not well_formed and _is_well_formed(data, delimiter, quote, rf"[^{quote}\\]|\\."):
         return Plain(data, delimiter, separator, quote, escaped=True)
     # Two stray quotes can pair up and swallow the rows between them. When every line is a
     # whole row as it stands, no cell runs on to the next.
     one_line = (delimiter == "\t" or not well_formed) and _lines_are_even(data, delimiter)
-    if well_formed and not one_line and f"{delimiter} {quote}" not in sample:
+    if well_formed and not one_line and not spaced:
         return Plain(data, delimiter, separator, quote)
     data, strays = _mend_quotes(data, delimiter, quote, one_line=one_line)
     return Plain(data, delimiter, separator, quote, stray_quotes=strays)
@@ -153,10 +158,9 @@ def _with_one_byte_delimiter(data: bytes, separator: str, quote: str) -> tuple[b
     return re.sub(pattern, lambda found: found[1] or _UNIT.encode(), data), _UNIT
 
 
-def _is_well_formed(data: bytes, delimiter: str, quote: str, *, escaped: bool = False) -> bool:
-    """Judged on the whole file, in one pass of Arrow's linear-time matcher."""
+def _is_well_formed(data: bytes, delimiter: str, quote: str, inside: str) -> bool:
+    """Whether every quoted cell of the file holds only `inside`. Takes linear time."""
     ends = rf"\x{ord(delimiter):02x}\r\n"
-    inside = rf"[^{quote}\\]|\\." if escaped else f"[^{quote}]|{quote}{quote}"
     cell = f"(?:{quote}(?:{inside})*{quote} *|[^{quote}{ends}][^{ends}]*)?"
     offsets = pa.array([0, len(data)], pa.int64()).buffers()[1]
     whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
