@@ -125,7 +125,8 @@ def _beats(error: Draws, level: Level) -> bool:
 
 def _won_back_by(ladder: Ladder, matters: float) -> Literal["baseline", "more data"] | None:
     def shown(gain: Draws) -> bool:
-        return status_of(gain, matters, small=0) == "failed"
+        # One-sided: the gap itself has passed its test, and this only backs it up.
+        return status_of(gain, matters, small=0, risk=2 * RISK) == "failed"
 
     held_out, baseline = ladder.held_out, ladder.best_baseline
     if held_out and baseline and shown(held_out.draws - baseline.draws):
