@@ -2,6 +2,7 @@
 
 import base64
 import math
+import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -21,10 +22,10 @@ def read_number(column: Column, cell: object) -> float:
 def read_category(column: Column, cell: object, known: tuple[str, ...]) -> str | None:
     """The cell in the file's own spelling, which need not be a known category."""
     if isinstance(cell, str):
-        word = cell.strip()
-        return (
-            next((w for w in column.words or () if w.casefold() == word.casefold()), word) or None
-        )
+        # Tidied as the cells of the training file were.
+        word = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
+        same = [own for own in column.words or () if own.casefold() == word.casefold()]
+        return same[0] if same else word or None
     if isinstance(cell, bool):
         if column.words:
             return column.words[cell]

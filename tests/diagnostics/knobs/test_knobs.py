@@ -30,7 +30,8 @@ def test_names_and_defaults_are_scikit_learns(model, task):
     for kind in ESTIMATORS[model, task]:
         theirs |= kind().get_params()
     for ours in knobs_for(model, task):
-        assert repr(ours.default) == repr(theirs[ours.name]), ours.name
+        # Stored recipes keep 1.9's names, whatever later releases retire.
+        assert repr(theirs[ours.name]) in (repr(ours.default), "'deprecated'"), ours.name
 
 
 def test_every_default_and_choice_reads_back_from_a_form():

@@ -24,7 +24,7 @@ ROW = {
 @pytest.fixture(scope="module")
 def predictor():
     frame = every_kind().join(mixed_frame(rows=100).drop(columns="y"))
-    frame["zip"] = np.resize(["1001", "2002", "3003"], 100)
+    frame["zip"] = np.resize(["1001", "2002", "Bad Säckingen"], 100)
     case = problem(frame, member="boolean", **KINDS)
     return train(*case, Recipe("linear", {"C": 0.001}, drop=("title",))).predictor
 
@@ -58,6 +58,10 @@ def test_the_order_of_keys_never_matters(predictor):
 )
 def test_another_way_to_write_a_row_gets_the_same_answer_and_no_warning(predictor, changes):
     assert answer(predictor, **changes) == (answer(predictor)[0], [])
+
+
+def test_a_category_is_known_with_a_separate_accent_or_a_no_break_space(predictor):
+    assert answer(predictor, zip="Bad\xa0Sa\u0308ckingen") == answer(predictor, zip="Bad Säckingen")
 
 
 def test_false_is_the_files_word_for_no(predictor):

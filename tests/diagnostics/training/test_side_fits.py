@@ -11,6 +11,7 @@ from diagnostics.predictions import Baselines, Predictions
 from diagnostics.recipe import Recipe
 from diagnostics.training import fit_baselines, train, workbench
 from diagnostics.training.subsets import Sampler, curve_sizes
+from diagnostics.training.threads import run_all
 from diagnostics.training.workbench import Workbench
 from tests.diagnostics.training.problems import (
     KINDS,
@@ -187,6 +188,7 @@ def test_the_boosting_baseline_follows_a_curve_that_the_linear_one_cannot():
 def test_shuffling_a_column_matters_only_to_a_fit_that_read_it(column, other):
     case = problem(every_kind(300)[["note", "day", "y"]], **KINDS)
     bench = Workbench.prepare(*case, drop=())
-    fitted = bench.fit(Recipe("linear"), bench.rows("train"), without=[other]).fitted
+    (fit,) = run_all([lambda: bench.fit(Recipe("linear"), bench.rows("train"), without=[other])])
+    fitted = fit.fitted
     assert error_of(case, bench.predict_shuffled(fitted, bench.rows("dev"), [other], 0)) == 0
     assert error_of(case, bench.predict_shuffled(fitted, bench.rows("dev"), [column], 0)) > 0.3
