@@ -45,7 +45,11 @@ class Population:
             predicted=np.concatenate([rows.predicted, rows.actual[:count]]),
             weights=np.concatenate([rows.weights[:count] - moved, rows.weights[count:], moved]),
         )
-        return error_of(self.metric, corrected)
+        try:
+            return error_of(self.metric, corrected)
+        except Undefined:
+            # Precision, once every flag is withdrawn. They were all wrong, so nothing is gained.
+            return error_of(self.metric, rows)
 
 
 def population_of(metric: Metric, rows: Rows, ids: Ints, seed: int) -> Population:

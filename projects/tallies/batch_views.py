@@ -52,6 +52,7 @@ def grid(request: SignedIn, pk: int) -> HttpResponse:
         tile = Tile(item, ticks, own.version if own else 0, str(ticks))
         tiles.append(problems.get(item.number, tile))
     context = {"tally": tally, "scheme": scheme, "page": page, "tiles": tiles}
+    context["ready"] = all(tile.item.example for tile in tiles)
     return project_page(request, tally.project, "tallies/grid.html", **context, problems=problems)
 
 

@@ -70,7 +70,7 @@ def name_key(name: str) -> str:
 def clean_names(names: Iterable[str], *, field: str) -> list[str]:
     """Without blanks and repeats."""
     cleaned: dict[str, str] = {}
-    for name in filter(None, (" ".join(name.split()) for name in names)):
+    for name in filter(None, (" ".join(name.replace("\0", "").split()) for name in names)):
         if len(name) > NAME_LENGTH:
             raise Refused(f"The limit is {NAME_LENGTH} characters in a name.", field=field)
         cleaned.setdefault(name_key(name), name)

@@ -135,13 +135,15 @@ def _draw(tally: Tally, part: str, size: int, by: User) -> list[Item]:
     )
     dataset = tally.run.split.dataset
     cells = (dataset.rows or 0) * len(dataset.columns)
-    if len(rows) > QUICK_EXAMPLES or cells > QUICK_CELLS or dataset.table_file.size > QUICK_BYTES:
+    large = cells > QUICK_CELLS or dataset.table_file.size > QUICK_BYTES
+    # A job that is under way has listed its items already, so these need one of their own.
+    if large or len(rows) > QUICK_EXAMPLES or (tally.job and not tally.done):
         enqueue("projects.tallies.tasks.prepare", tally, project=tally.project, by=by)
     return items
 
 
 def _prepare_unless_queued(tally: Tally) -> None:
-    if not (tally.job and tally.job.active):
+    if tally.done:
         keep_examples(prepared(tally))
 
 

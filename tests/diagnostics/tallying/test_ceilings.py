@@ -162,3 +162,9 @@ def test_a_quantity_is_fixed_when_halved_and_broken_when_doubled_and_large():
     ids, actual = np.arange(4), np.zeros(4)
     changed = changes(rows_of(actual, [10, 10, 1, 1]), ids, rows_of(actual, [4, -6, 3, 9]), ids)
     assert (changed.fixed.tolist(), changed.broke.tolist()) == ([0], [3])
+
+
+def test_withdrawing_every_flag_gains_no_precision():
+    rows = rows_of([0, 0, 2, 0], [2, 2, 0, 0], CLASSES)
+    ceiling = judged(Metric("precision", "c", "binary"), rows, np.arange(4) < 2, 3)
+    assert ceiling.left.value == 1

@@ -88,3 +88,20 @@ def test_an_image_is_shown_beside_the_training_images_most_like_it():
     example = last_row(Table(frame, columns), 1)
     assert base64.b64decode(example.image) == frame["image"].iloc[-1]
     assert [neighbour.label for neighbour in example.neighbours] == ["red"] * 3
+
+
+def test_columns_that_are_empty_in_training_or_in_the_row_are_still_shown():
+    frame = pd.DataFrame(
+        {
+            "blank": [None] * 41,
+            "late": [None] * 40 + [1.5],
+            "unwritten": [None] * 40 + ["a sentence of quite a few words, and then some more"],
+            "written": [f"this is sentence number {n} of the set" for n in range(40)] + [None],
+            "y": ["a", "b"] * 20 + ["a"],
+        }
+    )
+    example = last_row(read_frame(frame).table, 1)
+    assert {"blank": "—", "late": "1.5"}.items() <= {
+        v.column: v.text for v in example.values
+    }.items()
+    assert len(example.neighbours) == 3

@@ -147,3 +147,13 @@ def test_queries_do_not_grow_with_marks(team, tally):
             mark(team.member, tally, number, "blurry")
         counts.append([queries(path) for path in paths])
     assert counts[0] == counts[1]
+
+
+def test_a_mark_is_one_write_and_reads_no_file(team, tally, django_assert_num_queries):
+    tally.populations_file.storage.delete(tally.run.split.dataset.table_file.name)
+    tally.populations_file.storage.delete(tally.populations_file.name)
+    # The session, the user, the item, the categories, the role, and an insert in a savepoint.
+    with django_assert_num_queries(8):
+        reply = team.reviewer.pages.post(at(tally, "examples/1/mark/"), {"edition": 0})
+    assert reply.json() == {"version": 1}
+    assert "Nearest training rows" in page(team.reviewer, at(tally, "cards/?n=2"))
