@@ -106,6 +106,8 @@ class Enrolment(models.Model):
     # A dropped student's team is remembered, for when they are restored.
     dropped = models.BooleanField(default=False)
     team = models.ForeignKey("teams.Project", models.SET_NULL, null=True, related_name="enrolments")
+    # False when staff placed them: then they cannot leave, and nobody can join them.
+    chose_team = models.BooleanField(default=False)
     # Empty while they are only invited.
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="enrolments")
 

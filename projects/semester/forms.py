@@ -111,7 +111,7 @@ class PublishForm(LooksForm):
         withheld = sharing.telltale_columns(split)
         super().__init__(data, initial={"name": split.project.name, "withheld": withheld})
         self.fields["withheld"] = forms.MultipleChoiceField(
-            label="Columns to keep from the teams",
+            label="Columns to withhold from the teams",
             choices=[(name, name) for name in sharing.optional_columns(split)],
             required=False,
             help_text="Any that were found to give the label away, or that name a row, are ticked.",

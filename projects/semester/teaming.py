@@ -1,5 +1,7 @@
 """Making teams, and putting students in them. Each change holds the course's lock."""
 
+from collections.abc import Sequence
+
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
@@ -41,7 +43,8 @@ def move_student(student: Enrolment, team: Project | None, *, by: User) -> None:
     """Their work stays with the team that they did it in. The size limit does not bind staff."""
     student.course.lock()
     require_change(by, student.course)
-    _place(student, team)
+    if team != student.team:
+        _place(student, team)
 
 
 @transaction.atomic
@@ -57,16 +60,23 @@ def remove_team(team: Project, course: Course, *, by: User) -> None:
 def start_team(course: Course, name: str, *, by: User) -> Project:
     student = _without_a_team(course, by)
     require_free_name(course, name)
-    _place(student, team := make_team(course, name))
+    _place(student, team := make_team(course, name), chosen=True)
     return team
 
 
 @transaction.atomic
 def join_team(course: Course, team: Project, *, by: User) -> None:
     student = _without_a_team(course, by)
-    if team.enrolments.filter(dropped=False).count() >= course.team_size_limit:
-        raise Refused(f"“{team}” is full: a team has at most {course.team_size_limit} students.")
-    _place(student, team)
+    if why := why_closed(course, list(team.enrolments.filter(dropped=False))):
+        raise Refused(f"“{team}” is {why}.")
+    _place(student, team, chosen=True)
+
+
+def why_closed(course: Course, students: Sequence[Enrolment]) -> str | None:
+    """Why a student cannot join a team that has these students."""
+    if len(students) >= course.team_size_limit:
+        return "full"
+    return None if all(student.chose_team for student in students) else "set by the staff"
 
 
 @transaction.atomic
@@ -74,6 +84,8 @@ def leave_team(course: Course, *, by: User) -> None:
     student = _choosing(course, by)
     if (team := student.team) is None:
         return
+    if not student.chose_team:
+        raise Refused("The staff put you in this team, so only an instructor can move you.")
     # Otherwise a student could tour the teams, reading their work and spending their looks.
     if has_work(team):
         raise Refused("Your team has started work, so only an instructor can move you now.")
@@ -113,10 +125,10 @@ def _without_a_team(course: Course, user: User) -> Enrolment:
     return student
 
 
-def _place(student: Enrolment, team: Project | None) -> None:
+def _place(student: Enrolment, team: Project | None, *, chosen: bool = False) -> None:
     # Read again under the lock: its last member may have left, taking the team with them.
     if team and not student.course.projects.filter(pk=team.pk).exists():
         raise Refused(f"This course has no team “{team}”.", field="team")
-    student.team = team
-    student.save(update_fields=["team"])
+    student.team, student.chose_team = team, chosen
+    student.save(update_fields=["team", "chose_team"])
     reseat(student.course)

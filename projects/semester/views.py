@@ -38,6 +38,8 @@ def teams(request: SignedIn, pk: int) -> HttpResponse:
             make(course, form.cleaned_data["name"], by=request.user)
             return redirect("semester:teams", pk)
     enrolment, listed = enrolment_of(request.user, course), teaming.teams_of(course)
+    if is_staff:
+        listed = listed.filter(pk__in=Project.objects.visible_to(request.user))
     may_choose = enrolment and course.students_form_teams and not course.archived
     own = enrolment.team if enrolment else None
     return course_page(
@@ -45,13 +47,15 @@ def teams(request: SignedIn, pk: int) -> HttpResponse:
         course,
         "semester/teams.html",
         form=form,
-        teams=listed.filter(pk__in=Project.objects.visible_to(request.user))
-        if is_staff
-        else listed,
+        teams=[(team, teaming.why_closed(course, team.students)) for team in listed],  # type: ignore[attr-defined]
         unplaced=course.enrolments.filter(dropped=False, team=None),
         own=own,
         may_join=may_choose and own is None,
-        may_leave=may_choose and own and not teaming.has_work(own),
+        may_leave=may_choose
+        and own
+        and enrolment
+        and enrolment.chose_team
+        and not teaming.has_work(own),
     )
 
 

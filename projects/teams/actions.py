@@ -1,4 +1,5 @@
 import secrets
+import unicodedata
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -49,7 +50,7 @@ def require_free_name(course: Course, name: str, *, but: Project | None = None) 
 
 
 def team_key(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def add_member(project: Project, email: str, role: str, *, by: User) -> Membership | Invited:

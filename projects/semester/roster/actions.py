@@ -44,10 +44,13 @@ def import_roster(course: Course, roster: Roster, choices: Choices, *, by: User)
     for enrolment, student in (*added, *plan.placed, *plan.movable):
         if key := team_key(student.team):
             enrolment.team = teams[key] = teams.get(key) or make_team(course, student.team)
+            enrolment.chose_team = False
     for enrolment, _ in plan.restored:
         enrolment.dropped = False
     changed = {known for known, _ in (*plan.restored, *plan.updated, *plan.placed, *plan.movable)}
-    Enrolment.objects.bulk_update(changed, [*DETAILS, "team", "dropped"], batch_size=500)
+    Enrolment.objects.bulk_update(
+        changed, [*DETAILS, "team", "chose_team", "dropped"], batch_size=500
+    )
     Enrolment.objects.bulk_create(enrolment for enrolment, _ in added)
     _drop(course, plan.absent)
     enrol_or_invite(course, list(course.enrolments.filter(dropped=False, user=None)), by=by)

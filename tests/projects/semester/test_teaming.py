@@ -9,6 +9,11 @@ def newcomer(classroom):
     return classroom.outsider.pages
 
 
+@pytest.fixture
+def self_formed(classroom):
+    classroom.course.enrolments.update(chose_team=True)
+
+
 def configure(classroom, **fields):
     Course.objects.filter(pk=classroom.course.pk).update(**fields)
 
@@ -24,12 +29,23 @@ def test_a_student_starts_a_team_and_gets_its_project(classroom, newcomer):
     assert "You are in “Green” already" in join(classroom, newcomer, classroom.blue).text
 
 
-def test_a_full_team_takes_no_more_but_staff_may_add_to_it(classroom, newcomer):
+def test_a_full_team_takes_no_more_but_staff_may_add_to_it(classroom, self_formed, newcomer):
     configure(classroom, team_size_limit=2)
     assert "is full" in join(classroom, newcomer, classroom.red).text
     page = f"/students/{classroom.student('stranger').pk}/"
     classroom.instructor.pages.post(page, {"team": classroom.red.pk})
     assert classroom.teams()["Red"] == ["ada", "ben", "stranger"]
+
+
+def test_a_team_from_the_roster_can_be_neither_joined_nor_left(classroom, newcomer):
+    assert "set by the staff" in join(classroom, newcomer, classroom.blue).text
+    assert classroom.cy.pages.post(classroom.url("teams/leave/")).status_code == 400
+    assert classroom.teams()["Blue"] == ["cy"]
+
+
+def test_a_student_joins_a_team_that_has_room(classroom, self_formed, newcomer):
+    join(classroom, newcomer, classroom.blue)
+    assert newcomer.get(classroom.blue.get_absolute_url()).status_code == 200
 
 
 def test_students_cannot_choose_when_the_staff_make_the_teams(classroom, newcomer):
@@ -38,12 +54,12 @@ def test_students_cannot_choose_when_the_staff_make_the_teams(classroom, newcome
     assert newcomer.post(classroom.url("teams/"), {"name": "Green"}).status_code == 403
 
 
-def test_an_untouched_team_goes_with_its_last_member(classroom):
+def test_an_untouched_team_goes_with_its_last_member(classroom, self_formed):
     classroom.cy.pages.post(classroom.url("teams/leave/"))
     assert list(classroom.teams()) == ["Red"]
 
 
-def test_a_team_with_work_can_be_neither_left_nor_removed(classroom):
+def test_a_team_with_work_can_be_neither_left_nor_removed(classroom, self_formed):
     classroom.blue.datasets.create(number=1, name="ours.csv")
     assert classroom.cy.pages.post(classroom.url("teams/leave/")).status_code == 400
     classroom.instructor.pages.post(f"/students/{classroom.student('cy').pk}/", {"drop": ""})
