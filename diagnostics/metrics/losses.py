@@ -8,6 +8,9 @@ import numpy as np
 from diagnostics.goal import Metric
 from diagnostics.metrics.rows import Floats, Rows, Sums, Undefined
 
+# Losses have long tails: a sample that happens to look good has not yet met the worst.
+UNSEEN = 2
+
 
 def row_losses(metric: Metric, rows: Rows) -> Floats:
     """What each row adds to the error. For a metric that is no average, whether it is wrong."""
@@ -30,12 +33,13 @@ def loss_sums(metric: Metric, rows: Rows) -> Sums:
         return _unexplained(rows, losses)
     finish: Callable[[Floats], Floats] = np.sqrt if metric.name == "rmse" else np.asarray
     is_cost = metric.name == "cost"
-    worst = _prices(metric, rows.classes).max() if is_cost else losses.max()
+    worst = _prices(metric, rows.classes).max() if is_cost else UNSEEN * losses.max()
+    together = 1.0 if is_cost else _bad_together(rows, losses)
     return Sums(
         rows.by_lump(losses, 1.0),
         lambda totals: finish(totals[..., 0] / totals[..., 1]),
-        right=np.array([0.0, 1]),
-        wrong=np.array([worst, 1]),
+        right=together * np.array([0.0, 1]),
+        wrong=together * np.array([worst, 1]),
         stepwise=is_cost,
         ceiling=math.inf,
     )
@@ -51,15 +55,22 @@ def _unexplained(rows: Rows, squares: Floats) -> Sums:
         missed, count, first, second = np.moveaxis(totals, -1, 0)
         return np.asarray(missed / (second - first**2 / count))
 
-    spread = centred**2
+    spread, together = centred**2, _bad_together(rows, squares)
     return Sums(
         rows.by_lump(squares, 1.0, centred, spread),
         error,
-        right=np.array([0.0, 1, 0, spread.max()]),
-        wrong=np.array([squares.max(), 1, 0, spread[squares.argmax()]]),
+        right=together * np.array([0.0, 1, 0, spread.max()]),
+        wrong=together * np.array([squares.max(), 1, 0, spread[squares.argmax()]]),
         stepwise=False,
         ceiling=math.inf,
     )
+
+
+def _bad_together(rows: Rows, losses: Floats) -> float:
+    """The worst row's whole unit, counted in rows as bad as it: what one more unit might bring."""
+    worst = losses.argmax()
+    in_unit = losses[rows.units == rows.units[worst]].sum()
+    return float(in_unit / losses[worst]) if losses[worst] else 1.0
 
 
 def _prices(metric: Metric, classes: tuple[str, ...]) -> Floats:
