@@ -1,6 +1,7 @@
 """The whole diagnosis in one call. It takes the same steps as the site, through the same code."""
 
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
@@ -24,11 +25,11 @@ from diagnostics.target import Task
 
 
 class ReadingWarning(UserWarning):
-    """Part of the data was left out, or could be read in two ways."""
+    """Part of the data was left out or taken as missing, or could be read in two ways."""
 
 
 def warn_of_doubts(reading: Reading) -> None:
-    losses = [note for note in reading.notes if "left out" in note.lower()]
+    losses = [note for note in reading.notes if re.search("left out|as missing", note, re.I)]
     for text in [*(question.text for question in reading.questions), *losses]:
         warnings.warn(text, ReadingWarning, stacklevel=3)
 
