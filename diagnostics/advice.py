@@ -41,7 +41,12 @@ class Adviser:
         judgement, advice = self.teller.judgement, []
         if leaks := leaking_columns(findings):
             names = ", ".join(f"“{name}”" for name in leaks)
-            advice.append(Advice(f"Leave out {names} and train again: the answer leaks in there."))
+            advice.append(
+                Advice(
+                    f"Leave out {names} and train again: the answer leaks in there.",
+                    step="drop-leaks",
+                )
+            )
         if (flaw := first_flaw(findings)) and not judgement.faults:
             return tuple(advice) or (Advice(f"Put this right first. {flaw.message}"),)
         for fault in judgement.faults:
@@ -51,7 +56,11 @@ class Adviser:
         if judgement.verdict == "healthy":
             advice.append(Advice("Stop tuning. When the goal's limits are met, look at test once."))
         if judgement.verdict != "mismatch":
-            advice.append(Advice("Tally about 100 dev errors, to see which kind is worth fixing."))
+            advice.append(
+                Advice(
+                    "Tally about 100 dev errors, to see which kind is worth fixing.", step="tally"
+                )
+            )
         return tuple(advice)
 
     def _treat(self, fault: Fit) -> list[Advice]:
@@ -118,7 +127,11 @@ class Adviser:
         uneven = self._is_lopsided() or bool(metric.costs)
         if self.task != "binary" or self.recipe.tune_threshold or not (gains and uneven):
             return []
-        return [Advice("Tune the decision threshold: 50% is seldom best for this metric.")]
+        return [
+            Advice(
+                "Tune the decision threshold: 50% is seldom best for this metric.", step="threshold"
+            )
+        ]
 
     def _is_lopsided(self) -> bool:
         if self.task == "regression" or not len(self.train):
@@ -167,7 +180,7 @@ class Adviser:
             text = "Get more training rows: the learning curve is still falling."
         else:
             text = "Do not count on more rows: the learning curve says they would buy little."
-        return Advice(text, gap=fault)
+        return Advice(text, gap=fault, step=None if self.curve else "curve")
 
     def _settle(self) -> list[Advice]:
         ladder, judgement = self.teller.ladder, self.teller.judgement
@@ -184,7 +197,8 @@ class Adviser:
         else:
             settle = Advice(
                 "Add a human level to the goal: how often people get this task wrong. Without "
-                "one, nothing says how much of the error can be won back."
+                "one, nothing says how much of the error can be won back.",
+                step="reference",
             )
         # The evidence falls short of a verdict, but a trial is cheap and it leans one way.
         own, unseen = ladder.train.error.value, ladder.held_out.error.value

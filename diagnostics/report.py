@@ -10,6 +10,7 @@ from diagnostics.errors import Refused
 from diagnostics.estimate import Estimate, PartError
 from diagnostics.finding import Finding
 from diagnostics.recipe import Param
+from diagnostics.slices.condition import Condition
 from diagnostics.target import Task
 
 FORMAT = 1
@@ -73,6 +74,8 @@ class Advice:
     label: str = ""
     hypothesis: str = ""
     gap: Fault | None = None
+    # What a page can offer for advice that is no change of model or parameters.
+    step: Literal["drop-leaks", "threshold", "curve", "tally", "reference"] | None = None
 
 
 @dataclass(frozen=True)
@@ -135,10 +138,19 @@ class SourceRow:
 
 @dataclass(frozen=True)
 class Slice:
+    """Dev rows on which the model does clearly worse than on the others."""
+
     columns: tuple[str, ...]
     rule: str
     n: int
+    # In the slice and outside it: the error rate for classes, RMSE or MAE for a quantity.
     error: float
+    elsewhere: float
+    metric: str
+    # The dev error left if the slice were fixed: in the goal's metric, where that can be said.
+    ceiling: float
+    ceiling_metric: str
+    conditions: tuple[Condition, ...]
 
 
 @dataclass(frozen=True)

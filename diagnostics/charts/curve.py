@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import altair as alt
 
 from diagnostics.charts.theme import COLOURS, WIDTH, Chart, chart_of, error_axis, part_colours
@@ -43,6 +45,23 @@ def learning_curve(curve: Curve, metric: str, reference: float | None) -> Chart:
         level = chart_of([{"error": reference}]).encode(y=error)
         layers += [
             level.mark_rule(color=COLOURS["reference"], strokeDash=[2, 3]),
-            level.mark_text(text="reference", align="right", x=WIDTH, dy=9),
+            # Beside the plot, where it can meet neither a line nor the axis.
+            level.mark_text(text="reference", align="left", x=WIDTH + 5),
         ]
     return alt.LayerChart(layer=layers, width=WIDTH, height=220)
+
+
+def loss_curve(losses: Sequence[float]) -> Chart:
+    rows = chart_of({"iteration": at, "loss": loss} for at, loss in enumerate(losses, start=1))
+    line: Chart = rows.mark_line(color=COLOURS["train"], point=len(losses) < 20).encode(
+        x=alt.X(
+            "iteration:Q", axis=alt.Axis(title="Iteration", tickMinStep=1, tickCount=5, grid=False)
+        ),
+        y=alt.Y(
+            "loss:Q",
+            axis=alt.Axis(
+                title="Training loss", format=".3~s" if max(losses) >= 1e4 else "~g", tickCount=5
+            ),
+        ),
+    )
+    return line.properties(width=WIDTH, height=180)

@@ -23,7 +23,7 @@ def confusion_matrix(confusion: Confusion) -> Chart:
         for predicted, count in zip(classes, counts, strict=True)
         if count
     ]
-    side = min(80, max(16, WIDTH // len(classes)))
+    side = min(80, max(24, WIDTH // len(classes)))
     fits_across = max(map(len, classes)) * 7 <= side
     scale = alt.Scale(domain=classes, padding=0.04)
     across = alt.Axis(orient="top", labelAngle=0 if fits_across else -45, labelLimit=110)
@@ -34,7 +34,7 @@ def confusion_matrix(confusion: Confusion) -> Chart:
     shades = grid.mark_rect(cornerRadius=2).encode(
         color=alt.Color("colour:N", scale=None), opacity=alt.Opacity("shade:Q", scale=None)
     )
-    counts = grid.mark_text(fontSize=min(14, side // 2)).encode(
+    counts = grid.mark_text(fontSize=14 if side >= 48 else 11).encode(
         text=alt.Text("count:Q", format=",")
     )
     return alt.LayerChart(layer=[shades, counts], width=alt.Step(side), height=alt.Step(side))

@@ -32,7 +32,7 @@ def format_interval(metric: str, error: Estimate) -> str:
 
 def _format(metric: str, amount: Estimate | float, unit: str, interval: bool) -> str:
     value = amount.value if isinstance(amount, Estimate) else amount
-    text = _number(metric, value, _decimals(metric, amount), unit)
+    text = _number(metric, value, _decimals(metric, amount) if value else 0, unit)
     if interval and isinstance(amount, Estimate) and amount.high > amount.low:
         return f"{text} ({_span(metric, amount, '%' if unit == '%' else '')})"
     return text

@@ -11,6 +11,7 @@ from projects.datasets.models import Dataset, Split
 from projects.datasets.seal import seal_on
 from projects.datasets.splitting import carry_split_forward
 from projects.files import store
+from projects.jobs.actions import enqueue
 from projects.jobs.work import Work
 
 
@@ -62,3 +63,7 @@ def split(split_id: int, work: Work) -> None:
     split.notes = list(parts.notes)
     with work.committing():
         split.save()
+        if split.project.runs.exists():
+            enqueue(
+                "projects.runs.tasks.carry_over", split.project, project=split.project, by=split.by
+            )

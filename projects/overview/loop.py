@@ -5,9 +5,12 @@ from typing import Literal
 
 from django.urls import reverse
 
+from projects.accounts.models import User
 from projects.datasets.current import current_dataset, current_split
 from projects.datasets.models import Dataset, Split
 from projects.runs.models import Run
+from projects.runs.reports import verdict_for
+from projects.runs.standings import best_run
 from projects.teams.models import Project
 
 StepName = Literal["data", "goal", "split", "train", "tally", "test", "deploy"]
@@ -27,7 +30,7 @@ class Loop:
     steps: tuple[Step, ...]
     dataset: Dataset | None
     split: Split | None
-    # The lowest dev error on the current split, under the current goal.
+    # The top of the run table: the current split, ranked by the current goal.
     best: Run | None
 
     @property
@@ -35,11 +38,9 @@ class Loop:
         return next((step for step in self.steps if not step.evidence), None)
 
 
-def loop_of(project: Project) -> Loop:
+def loop_of(project: Project, viewer: User) -> Loop:
     dataset, split, goal = current_dataset(project), current_split(project), project.goal
-    scored = Run.objects.filter(project=project, split=split, evaluation__goal=goal)
-    best = scored.filter(evaluation__dev_error__isnull=False).in_full()
-    leader = best.order_by("evaluation__dev_error", "number").first()
+    leader = best_run(split, goal)
     look = project.test_looks.select_related("run").first()
     tallied = project.runs.filter(tallies__items__marks__isnull=False).exists()
     # Found through the relation, because `serving` is above this app and cannot be imported.
@@ -66,7 +67,7 @@ def loop_of(project: Project) -> Loop:
         Step(
             "train",
             "Diagnose",
-            leader.evaluation.verdict if leader and leader.evaluation else "",
+            (verdict_for(leader, viewer) or str(leader)) if leader else "",
             at_leader,
         ),
         Step("tally", "Tally errors", "tallied" if tallied else "", tab("tallies:list")),

@@ -28,7 +28,7 @@ def project(request: SignedIn, pk: int) -> HttpResponse:
         request,
         project,
         "overview/project.html",
-        loop=loop_of(project),
+        loop=loop_of(project, request.user),
         job=project.jobs.filter(status__in=ACTIVE).order_by("id").first(),
         runs=Run.objects.filter(project=project).listed()[:RECENT_RUNS],
         alone=not project.course and project.memberships.count() == 1,

@@ -5,6 +5,7 @@ from diagnostics.errors import Refused
 from diagnostics.evaluation import error_on
 from diagnostics.knobs import check_recipe
 from diagnostics.recipe import Recipe
+from diagnostics.report import Fault
 from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.datasets.sharing import require_task_look, rounded, table_for_scoring
@@ -16,8 +17,20 @@ from projects.teams.models import Project
 
 
 @transaction.atomic
-def start_run(split: Split, recipe: Recipe, *, hypothesis: str = "", by: User) -> Run:
-    """The split may still be in the making: a team's jobs run in order."""
+def start_run(
+    split: Split,
+    recipe: Recipe,
+    *,
+    hypothesis: str = "",
+    parent: Run | None = None,
+    gap: Fault | None = None,
+    by: User,
+) -> Run:
+    """The split may still be in the making: a team's jobs run in order.
+
+    With a `parent` on the same split, the new run will say whether it did better, and whether
+    `gap` narrowed.
+    """
     project = split.project
     require(by, project, "edit")
     number = Run.next_number(project)
@@ -34,6 +47,8 @@ def start_run(split: Split, recipe: Recipe, *, hypothesis: str = "", by: User) -
         goal=project.goal,
         stored_recipe=msgspec.to_builtins(check_recipe(recipe, split.target.task)),
         hypothesis=hypothesis,
+        parent=parent,
+        gap=gap or "",
         by=by,
     )
     enqueue("projects.runs.tasks.train", run, project=project, by=by)
@@ -43,6 +58,16 @@ def start_run(split: Split, recipe: Recipe, *, hypothesis: str = "", by: User) -
 def start_baseline(split: Split, *, by: User) -> Run:
     """The first model to try: quick, and simple enough that its faults are easy to read."""
     return start_run(split, Recipe("linear", drop=tuple(split.left_out), curve=True), by=by)
+
+
+def annotate_run(
+    run: Run, *, starred: bool | None = None, note: str | None = None, by: User
+) -> None:
+    """Writes only what is given, so that starring a run cannot undo a teammate's note."""
+    require(by, run.project, "edit")
+    given = {"starred": starred, "note": note}
+    changes = {name: value for name, value in given.items() if value is not None}
+    Run.objects.filter(pk=run.pk).update(**changes)
 
 
 def evaluation_of(run: Run) -> Evaluation:
@@ -77,3 +102,10 @@ def reveal_test_score(run: Run, *, by: User) -> TestLook:
             raise Refused(f"{aim.metric.title} is undefined on these test rows. No look was spent.")
         stored = msgspec.to_builtins(rounded(error) if run.split.dataset.shared else error)
         return run.project.test_looks.create(run=run, goal=goal, stored_error=stored, by=by)
+
+
+def run_in(project: Project, pk: int, *, field: str) -> Run:
+    """A run named by its id in the body of a request."""
+    if run := project.runs.filter(pk=pk).first():
+        return run
+    raise Refused(f"This project has no run with the id {pk}.", field=field)

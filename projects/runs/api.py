@@ -1,102 +1,34 @@
+from typing import Any
+
+import msgspec
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
 from django.urls import path
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from diagnostics.goal import propose_goal
+from diagnostics.errors import Refused
 from diagnostics.recipe import Recipe
-from projects.jobs.serializers import WorkedSerializer
-from projects.runs import actions, goals
-from projects.runs.models import Run, TestLook
-from projects.runs.rows import predicted_rows
-from projects.teams.access import require
-from projects.teams.models import Goal
+from projects.runs import actions, analysis_api, comparing, goal_api, table, trials
+from projects.runs.models import Run, RunQuerySet, TestLook
+from projects.runs.rows import curves_of, predicted_rows
+from projects.runs.serializers import (
+    AnnotationSerializer,
+    FilterSerializer,
+    NewRunSerializer,
+    PartSerializer,
+    PredictionSerializer,
+    RunSerializer,
+    RunSummarySerializer,
+    TestLookSerializer,
+    TrialSerializer,
+    filter_from,
+)
 from projects.teams.routes import Children, One, VisibleRoute
-
-
-class GoalSerializer(serializers.Serializer[Goal]):
-    id = serializers.IntegerField()
-    number = serializers.IntegerField()
-    target = serializers.CharField(source="value.target.column")
-    task = serializers.CharField(source="value.target.task")
-    metric = serializers.CharField(source="value.metric.name")
-    details = serializers.DictField(source="stored")
-    reason = serializers.CharField()
-    created = serializers.DateTimeField()
-
-
-class NewGoalSerializer(serializers.Serializer[object]):
-    target = serializers.CharField(trim_whitespace=False)
-    task = serializers.ChoiceField(
-        ["binary", "multiclass", "regression"], required=False, allow_null=True
-    )
-    metric = serializers.CharField(required=False, allow_null=True)
-    reference = serializers.FloatField(
-        required=False, allow_null=True, help_text="The best known error, as a fraction."
-    )
-    reason = serializers.CharField(default="", allow_blank=True, max_length=2_000)
-
-
-class RunSummarySerializer(WorkedSerializer):
-    split = serializers.IntegerField(source="split_id")
-    model = serializers.CharField(source="recipe.model")
-    params = serializers.DictField(source="recipe.params")
-    drop = serializers.ListField(source="recipe.drop", child=serializers.CharField())
-    seed = serializers.IntegerField(source="recipe.seed")
-    hypothesis = serializers.CharField()
-    verdict = serializers.CharField(source="evaluation.verdict", allow_null=True)
-    dev_error = serializers.FloatField(source="evaluation.dev_error", allow_null=True)
-
-
-class RunSerializer(RunSummarySerializer):
-    report = serializers.JSONField(source="evaluation.stored", allow_null=True)
-
-
-class NewRunSerializer(serializers.Serializer[object]):
-    model = serializers.CharField()
-    params = serializers.DictField(required=False, allow_null=True)
-    drop = serializers.ListField(child=serializers.CharField(), required=False, allow_null=True)
-    curve = serializers.BooleanField(required=False)
-    seed = serializers.IntegerField(min_value=0, max_value=2**32 - 1, required=False)
-    hypothesis = serializers.CharField(default="", allow_blank=True, max_length=2_000)
-
-
-class PartSerializer(serializers.Serializer[object]):
-    part = serializers.ChoiceField(["train", "train_dev", "dev", "test"], default="dev")
-
-
-class PredictionSerializer(serializers.Serializer[object]):
-    id = serializers.IntegerField()
-    inputs = serializers.DictField(help_text="A valid row for /predict.")
-    actual = serializers.JSONField()
-    predicted = serializers.JSONField()
-    probabilities = serializers.ListField(child=serializers.FloatField(), allow_null=True)
-
-
-class TestLookSerializer(serializers.Serializer[TestLook]):
-    id = serializers.IntegerField()
-    run = serializers.IntegerField(source="run_id")
-    metric = serializers.CharField(source="goal.value.metric.name")
-    error = serializers.DictField(source="stored_error")
-    by = serializers.EmailField(source="by.email", allow_null=True)
-    created = serializers.DateTimeField()
-
-
-class Goals(Children):
-    """The versions of a project's goal, newest first. A new one rescores every run."""
-
-    queryset = Goal.objects.all()
-    serializer_class = GoalSerializer
-    parent_field = "project"
-
-    @extend_schema(request=NewGoalSerializer, responses={201: GoalSerializer})
-    def post(self, request: Request, pk: int) -> Response:
-        require(self.user, self.parent, "edit")
-        sent = self.sent(NewGoalSerializer)
-        reason = sent.pop("reason")
-        goal = propose_goal(goals.dataset_for_goal(self.parent).load(), **sent)
-        return self.created(goals.set_goal(self.parent, goal, reason=reason, by=self.user))
+from projects.web.spreadsheets import spreadsheet_response
 
 
 class Runs(Children):
@@ -109,15 +41,92 @@ class Runs(Children):
     @extend_schema(request=NewRunSerializer, responses={201: RunSummarySerializer})
     def post(self, request: Request, pk: int) -> Response:
         split, sent = self.parent, self.sent(NewRunSerializer)
-        hypothesis = sent.pop("hypothesis")
+        hypothesis, parent, gap = (sent.pop(name) for name in ("hypothesis", "parent_run", "gap"))
+        if parent is not None:
+            parent = actions.run_in(split.project, parent, field="parent_run")
         given = {name: value for name, value in sent.items() if value is not None}
         recipe = Recipe(**{"drop": split.left_out} | given)
-        return self.created(actions.start_run(split, recipe, hypothesis=hypothesis, by=self.user))
+        run = actions.start_run(
+            split, recipe, hypothesis=hypothesis, parent=parent, gap=gap, by=self.user
+        )
+        return self.created(run)
+
+
+@extend_schema(parameters=[FilterSerializer])
+class RunTable(Children):
+    """A project's runs: the newest split first, and each split's in order of the goal."""
+
+    queryset = Run.objects.all()
+    serializer_class = RunSummarySerializer
+    parent_field = "project"
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> RunQuerySet:
+        return table.runs_in_table(self.parent, filter_from(self.request.query_params), self.user)
+
+
+class RunSheet(RunTable):
+    @extend_schema(responses={200: OpenApiTypes.BINARY})
+    def get(self, request: Request, pk: int, kind: str = "csv") -> HttpResponse:  # type: ignore[override]
+        """The run table as a csv or xlsx file."""
+        rows = table.spreadsheet_rows(self.filter_queryset(self.get_queryset()), self.user)
+        return spreadsheet_response(f"{self.parent.name} runs", kind, table.HEADS, rows)
 
 
 class OneRun(One):
-    queryset = Run.objects.select_related("job", "evaluation")
+    queryset = Run.objects.in_full()
     serializer_class = RunSerializer
+
+    @extend_schema(request=AnnotationSerializer)
+    def patch(self, request: Request, pk: int) -> Response:
+        """Stars the run, or writes its note."""
+        actions.annotate_run(self.get_object(), **self.sent(AnnotationSerializer), by=self.user)
+        return self.retrieve(request)
+
+
+class Trials(VisibleRoute):
+    queryset = Run.objects.in_full()
+    serializer_class = RunSummarySerializer
+
+    @extend_schema(request=TrialSerializer, responses={201: RunSummarySerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Starts the run that one piece of this run's advice proposes."""
+        run = self.get_object()
+        trial = trials.advised_trial(run, self.sent(TrialSerializer)["advice"], self.user)
+        made = actions.start_run(
+            run.split,
+            trial.recipe,
+            hypothesis=trial.hypothesis,
+            parent=run,
+            gap=trial.gap,
+            by=self.user,
+        )
+        return self.created(made)
+
+
+class Comparison(VisibleRoute):
+    queryset = Run.objects.in_full()
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, pk: int, other: int) -> Response:
+        """This run against another: what differed, the paired test, the rows fixed and broken."""
+        second = self.get_object()
+        first = get_object_or_404(self.get_queryset(), project=second.project, pk=other)
+        tested = vars(comparing.paired_test(first, second))
+        return Response(
+            msgspec.to_builtins(tested | {"differences": comparing.differences(first, second)})
+        )
+
+
+class Curves(VisibleRoute):
+    queryset = Run.objects.in_full()
+
+    @extend_schema(parameters=[OpenApiParameter("positive")], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, pk: int) -> Response:
+        """The points of the ROC, precision-recall and calibration curves, on dev."""
+        curves = curves_of(self.get_object(), request.query_params.get("positive"))
+        if curves is None:
+            raise Refused("These need probabilities, and dev rows both of that class and not.")
+        return Response(msgspec.to_builtins(curves))
 
 
 class Predictions(VisibleRoute):
@@ -146,9 +155,18 @@ class TestLooks(Children):
 
 
 urlpatterns = [
-    path("projects/<int:pk>/goals/", Goals.as_view()),
+    path("projects/<int:pk>/goals/", goal_api.Goals.as_view()),
+    path("goals/<int:pk>/", goal_api.OneGoal.as_view()),
+    path("projects/<int:pk>/runs/", RunTable.as_view()),
+    path("projects/<int:pk>/runs.<slug:kind>", RunSheet.as_view()),
+    path("projects/<int:pk>/pipelines/", analysis_api.Pipelines.as_view()),
     path("splits/<int:pk>/runs/", Runs.as_view()),
     path("runs/<int:pk>/", OneRun.as_view()),
+    path("runs/<int:pk>/trials/", Trials.as_view()),
+    path("runs/<int:pk>/against/<int:other>/", Comparison.as_view()),
+    path("runs/<int:pk>/curves/", Curves.as_view()),
+    path("runs/<int:pk>/analyses/", analysis_api.Analyses.as_view()),
+    path("analyses/<int:pk>/", analysis_api.OneAnalysis.as_view()),
     path("runs/<int:pk>/predictions/", Predictions.as_view()),
     path("runs/<int:pk>/test-looks/", TestLooks.as_view()),
 ]

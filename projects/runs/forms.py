@@ -43,6 +43,12 @@ class RunForm(forms.Form):
         help_text="Shows whether more data would help. It takes a few times as long.",
         required=False,
     )
+    tune_threshold = forms.BooleanField(
+        label="Tune the decision threshold",
+        help_text="Instead of 50%, use the probability that suits your metric best on training "
+        "rows held out in turn.",
+        required=False,
+    )
     drop = forms.MultipleChoiceField(
         label="Columns to leave out", required=False, widget=forms.CheckboxSelectMultiple
     )
@@ -50,11 +56,13 @@ class RunForm(forms.Form):
         min_value=0, max_value=2**32 - 1, help_text="The same seed gives the same result."
     )
 
-    def __init__(self, data: QueryDict | None, split: Split, start: Recipe) -> None:
-        super().__init__(
-            data, initial={"curve": start.curve, "drop": start.drop, "seed": start.seed}
-        )
-        self.model = start.model
+    def __init__(
+        self, data: QueryDict | None, split: Split, start: Recipe, hypothesis: str = ""
+    ) -> None:
+        super().__init__(data, initial=vars(start) | {"hypothesis": hypothesis})
+        if split.target.task != "binary":
+            del self.fields["tune_threshold"]
+        self.start = start
         self.knobs = knobs_for(start.model, split.target.task)
         for knob in self.knobs:
             self.fields[knob.name] = KnobField(knob, start.params.get(knob.name, knob.default))
@@ -64,12 +72,23 @@ class RunForm(forms.Form):
         drop.choices = [(name, name) for name in names]
 
     def main_knobs(self) -> list[forms.BoundField]:
-        return [self[knob.name] for knob in self.knobs if knob.main]
+        return [self[knob.name] for knob in self.knobs if self._is_main(knob)]
 
     def other_knobs(self) -> list[forms.BoundField]:
-        return [self[knob.name] for knob in self.knobs if not knob.main]
+        return [self[knob.name] for knob in self.knobs if not self._is_main(knob)]
+
+    def _is_main(self, knob: Knob) -> bool:
+        """A knob that has been turned is never folded away."""
+        return knob.main or knob.name in self.start.params
 
     def recipe(self) -> Recipe:
         sent = self.cleaned_data
         params = {it.name: sent[it.name] for it in self.knobs if sent[it.name] != it.default}
-        return Recipe(self.model, params, tuple(sent["drop"]), sent["curve"], sent["seed"])
+        return Recipe(
+            self.start.model,
+            params,
+            tuple(sent["drop"]),
+            sent["curve"],
+            sent["seed"],
+            sent.get("tune_threshold", False),
+        )

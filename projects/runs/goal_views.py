@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
@@ -25,6 +27,9 @@ def goal(request: SignedIn, pk: int) -> HttpResponse:
         "runs/goal.html",
         dataset=current_dataset(project),
         versions=project.goals.select_related("by"),
+        dev_sets=project.splits.select_related("by", "dataset").exclude(parts_file=""),
+        rescoring=goals.unfinished_rescoring(project),
+        not_rescored=project.runs.exclude(why_not_rescored="").count(),
     )
 
 
@@ -34,19 +39,24 @@ def edit_goal(request: SignedIn, pk: int) -> HttpResponse:
     require(request.user, project, "edit")
     dataset = goals.dataset_for_goal(project)
     table, target = dataset.load(), request.GET.get("target", "")
+    current = project.goal.value if project.goal else None
+    kept = None
+    if current and current.target.column == target:
+        kept = "classes" if current.target.classes else "quantity"
+    asked = request.GET.get("as", kept or "")
     try:
-        start = propose_goal(table, target, task=_TASKS.get(request.GET.get("as", "")))
+        start = propose_goal(table, target, task=_TASKS.get(asked))
     except Refused as refusal:
         context = {"dataset": dataset, "refusal": refusal.message}
         return project_page(request, project, "runs/goal_target.html", **context)
-    if project.goal and project.goal.value.target == start.target:
-        start = project.goal.value
-    form = GoalForm(posted(request), start, is_change=project.goal is not None)
+    if current and asked == kept:
+        start = replace(current, target=start.target)  # The newest data may have other classes.
+    form = GoalForm(posted(request), start, table, is_change=project.goal is not None)
     if form.is_valid():
         with shown_on(form):
             reason = form.cleaned_data.get("reason", "")
-            goals.accept_proposal(dataset, form.goal(table), reason=reason, by=request.user)
-            return redirect(project)
+            goals.accept_proposal(dataset, form.goal(), reason=reason, by=request.user)
+            return redirect("runs:goal", pk) if reason else redirect(project)
     column = table.column(target)
     is_split = goals.has_split(dataset, start.target)
     return project_page(

@@ -2,8 +2,10 @@
 
 import msgspec
 from django.db import transaction
+from django.db.models import Max
 
 from diagnostics import goal as science
+from diagnostics import limits
 from diagnostics.errors import Refused
 from diagnostics.target import Target
 from projects.accounts.models import User
@@ -13,8 +15,12 @@ from projects.datasets.models import Dataset
 from projects.datasets.sharing import require_no_open_task
 from projects.datasets.splitting import proposed_plan, split_dataset
 from projects.jobs.actions import enqueue
+from projects.jobs.models import Job
 from projects.teams.access import require
 from projects.teams.models import Goal, Project
+
+RESCORE = "projects.runs.tasks.rescore"
+CARRY_OVER = "projects.runs.tasks.carry_over"
 
 
 def dataset_for_goal(project: Project) -> Dataset:
@@ -33,11 +39,23 @@ def set_goal(project: Project, goal: science.Goal, *, reason: str = "", by: User
     if project.goal and project.goal.value == goal:
         return project.goal
     require_no_open_task(project)
+    for name in ("references", "pinned", "limits"):
+        if len(getattr(goal, name)) > limits.GOAL_ITEMS:
+            raise Refused(f"The limit is {limits.GOAL_ITEMS} {name} in one goal.", field=name)
     stored = msgspec.to_builtins(goal)
     project.goal = project.goals.create(number=number, stored=stored, reason=reason, by=by)
-    if project.runs.exists():
-        enqueue("projects.runs.tasks.rescore", project.goal, project=project, by=by)
+    # Ranks under the old goal would mislead while the runs are being rescored.
+    if project.runs.update(rank=None, place=None):
+        enqueue(RESCORE, project.goal, project=project, by=by)
     return project.goal
+
+
+def unfinished_rescoring(project: Project) -> list[Job]:
+    """The latest job for a new goal and for a new dev set, if still going, failed or cancelled."""
+    latest = (
+        project.jobs.filter(kind__in=(RESCORE, CARRY_OVER)).values("kind").annotate(last=Max("pk"))
+    )
+    return list(Job.objects.filter(pk__in=latest.values("last")).exclude(status=Job.Status.DONE))
 
 
 @transaction.atomic

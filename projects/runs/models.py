@@ -8,11 +8,15 @@ from django.urls import reverse
 from django.utils import timezone
 
 from diagnostics import goal as science
+from diagnostics.analyses.plans import Plan
+from diagnostics.analyses.results import Result
 from diagnostics.estimate import PartError
 from diagnostics.knobs import MODELS, spell
+from diagnostics.pipelines import Ceilings
 from diagnostics.predictions import Outputs
+from diagnostics.predictor import Predictor
 from diagnostics.recipe import Recipe
-from diagnostics.report import Report
+from diagnostics.report import LimitCheck, Report
 from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.jobs.models import Worked
@@ -22,8 +26,11 @@ from projects.teams.models import Goal, InProject, Numbered, Project
 class RunQuerySet(InProject["Run"]):
     def listed(self) -> Self:
         """For a table: what each row shows, without the reports."""
-        related = self.select_related("job", "by", "evaluation")
-        return related.defer("evaluation__stored")
+        return self.select_related("job", "evaluation").defer("evaluation__stored")
+
+    def best_first(self) -> Self:
+        """The newest split first, and each split's runs in order of the goal."""
+        return self.order_by("-split_id", models.F("place").asc(nulls_last=True), "number")
 
     def in_full(self) -> Self:
         return self.select_related("job", "by", "split__dataset", "evaluation__goal")
@@ -38,11 +45,25 @@ class Run(Numbered, Worked):
     format = models.PositiveSmallIntegerField(default=1)
     stored_recipe = models.JSONField()
     hypothesis = models.TextField(blank=True)
+    # The run that it is a change to, and the gap that the change aims at.
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="trials")
+    gap = models.CharField(max_length=10, blank=True)
+    # Set if it was never trained, and is that run's predictor scored on a later split.
+    origin = models.ForeignKey("self", models.RESTRICT, null=True, related_name="carried")
+
+    starred = models.BooleanField(default=False)
+    note = models.TextField(blank=True)
 
     outputs_file = models.FileField()
     predictor = models.FileField()
     # The newest of `evaluations`.
     evaluation = models.OneToOneField("Evaluation", models.SET_NULL, null=True, related_name="+")
+    # Among its split's runs under the goal in force. `standings.rerank` keeps both.
+    rank = models.PositiveIntegerField(null=True)
+    place = models.PositiveIntegerField(null=True)
+    # Why it could not be scored under the newest goal, and on the newest split.
+    why_not_rescored = models.TextField(blank=True)
+    why_not_carried = models.TextField(blank=True)
 
     objects = RunQuerySet.as_manager()
 
@@ -63,7 +84,8 @@ class Run(Numbered, Worked):
     @property
     def settings(self) -> str:
         """What differs from the model's defaults, in a line."""
-        return ", ".join(f"{name} {spell(value)}" for name, value in self.recipe.params.items())
+        knobs = [f"{name} {spell(value)}" for name, value in self.recipe.params.items()]
+        return ", ".join(knobs + ["tuned threshold"] * self.recipe.tune_threshold)
 
     def aim(self, goal: Goal) -> science.Goal:
         """The goal with the classes of this run's own data."""
@@ -72,6 +94,10 @@ class Run(Numbered, Worked):
     def load_outputs(self) -> Outputs:
         with self.outputs_file.open("rb") as file:
             return Outputs.load(file)
+
+    def load_predictor(self) -> Predictor:
+        with self.predictor.open("rb") as file:
+            return Predictor.load(file)
 
 
 class Evaluation(models.Model):
@@ -89,13 +115,24 @@ class Evaluation(models.Model):
     dev_error = models.FloatField(null=True)
     dev_low = models.FloatField(null=True)
     dev_high = models.FloatField(null=True)
+    stored_unmet = models.JSONField(default=list)
+
+    # How the run did against its parent under this goal: a word, and the sentence behind it.
+    outcome = models.CharField(max_length=20, blank=True)
+    outcome_sentence = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return f"{self.run} under {self.goal}"
 
     @cached_property
     def report(self) -> Report:
+        """In full. To show it to someone, go through `reports.report_for`."""
         return Report.from_dict(self.stored)
+
+    @property
+    def unmet(self) -> tuple[LimitCheck, ...]:
+        """The limits that the run breaks, or that could not be measured."""
+        return msgspec.convert(self.stored_unmet, tuple[LimitCheck, ...])
 
     @property
     def dev(self) -> PartError | None:
@@ -122,3 +159,62 @@ class TestLook(models.Model):
     @property
     def error(self) -> PartError:
         return msgspec.convert(self.stored_error, PartError)
+
+
+class Analysis(Numbered, Worked):
+    """A sweep, an ablation or permutation importance of one run, under one goal."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="analyses")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="analyses")
+    goal = models.ForeignKey(Goal, models.RESTRICT, related_name="+")
+    format = models.PositiveSmallIntegerField(default=1)
+    stored_plan = models.JSONField()
+    stored_result = models.JSONField(null=True)
+    # How many new models it scored on dev.
+    dev_uses = models.PositiveIntegerField(default=0)
+
+    objects = InProject["Analysis"].as_manager()
+
+    def __str__(self) -> str:
+        if self.kind == "sweep":
+            return f"Sweep of {self.stored_plan['knob']}"
+        return "Ablation" if self.kind == "ablation" else "Permutation importance"
+
+    def get_absolute_url(self) -> str:
+        return reverse("runs:analysis", args=[self.pk])
+
+    @property
+    def kind(self) -> str:
+        return str(self.stored_plan["kind"])
+
+    @cached_property
+    def plan(self) -> Plan:
+        plan: Plan = msgspec.convert(self.stored_plan, Plan)
+        return plan
+
+    @cached_property
+    def result(self) -> Result | None:
+        result: Result | None = msgspec.convert(self.stored_result, Result | None)
+        return result
+
+
+class Pipeline(Numbered):
+    """A ceiling analysis of a system made of stages."""
+
+    format = models.PositiveSmallIntegerField(default=1)
+    name = models.CharField(max_length=120)
+    # What the scores measure, and the runs that they came from, if they were not typed.
+    measure = models.TextField(blank=True)
+    stored_ceilings = models.JSONField()
+
+    objects = InProject["Pipeline"].as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('runs:pipelines', args=[self.project_id])}#pipeline-{self.number}"
+
+    @cached_property
+    def ceilings(self) -> Ceilings:
+        return msgspec.convert(self.stored_ceilings, Ceilings)

@@ -39,8 +39,10 @@ def apply(
         case finding.MarkMissing():
             return "A new version of the data is being read.", _mark_missing(split, remedy, by)
         case finding.UseMetric(metric):
-            _use_metric(split, metric, by)
-            return "The goal has its new metric, and every run is being rescored.", split.project
+            done = "The goal has its new metric, and every run is being rescored."
+            if _use_metric(split, metric, by):
+                done += " Its human levels and pinned systems were for the old one: enter new ones."
+            return done, split.project
         case finding.SplitByGroup(column):
             plan = replace(plan, group=column)
         case finding.SplitByTime(column):
@@ -62,7 +64,8 @@ def _mark_missing(split: Split, remedy: finding.MarkMissing, by: User) -> Datase
     return change_columns(split.dataset, marks, change=f"{remedy.label}.", by=by)
 
 
-def _use_metric(split: Split, name: str, by: User) -> None:
+def _use_metric(split: Split, name: str, by: User) -> bool:
+    """Whether the goal had levels, which it now loses."""
     current = split.project.goal
     if current is None or not split.predicts(current.value.target):
         raise Refused(f"{split} no longer matches the goal.")
@@ -70,3 +73,4 @@ def _use_metric(split: Split, name: str, by: User) -> None:
     goal = replace(current.value, metric=Metric(name), references=(), pinned=())
     checked = check_goal(split.dataset.load(goal.columns), goal)
     set_goal(split.project, checked, reason="The classes are unbalanced.", by=by)
+    return bool(current.value.references or current.value.pinned)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from diagnostics.columns import Cell
 from diagnostics.split import Part
+from diagnostics.thresholds import ProbabilityCurves, probability_curves
 from diagnostics.truth import truth
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run, TestLook
@@ -30,7 +31,9 @@ class PredictedRows(Sequence[PredictedRow]):
     """Builds only the rows that are asked for, so that a page of a large part stays cheap."""
 
     def __init__(self, run: Run, ids: NDArray[np.int64]) -> None:
-        self._ids, self._target, self._outputs = ids, run.split.target, run.load_outputs()
+        self._target, self._outputs = run.split.target, run.load_outputs()
+        # A run carried from an earlier split has not predicted the training rows added since.
+        self._ids = np.intersect1d(ids, self._outputs.predictions.ids)
         self._table = run.split.dataset.load([*self._outputs.inputs, self._target.column])
 
     def __len__(self) -> int:
@@ -51,15 +54,15 @@ class PredictedRows(Sequence[PredictedRow]):
         columns = (
             ids.tolist(),
             self._table.rows(ids, self._outputs.inputs),
-            self._labels(actual),
-            self._labels(said.values),
+            _labels(actual, self._target.classes),
+            _labels(said.values, self._outputs.classes),
             [None] * len(ids) if said.probabilities is None else said.probabilities.tolist(),
         )
         return [PredictedRow(*row) for row in zip(*columns, strict=True)]
 
-    def _labels(self, values: NDArray[np.float64]) -> list[Label]:
-        classes = self._target.classes
-        return [classes[int(value)] if classes else value for value in values.tolist()]
+
+def _labels(values: NDArray[np.float64], classes: tuple[str, ...]) -> list[Label]:
+    return [classes[int(value)] if classes else value for value in values.tolist()]
 
 
 def predicted_rows(run: Run, part: Part) -> PredictedRows:
@@ -71,3 +74,10 @@ def predicted_rows(run: Run, part: Part) -> PredictedRows:
             "The test set is sealed until your team spends its look on this run."
         )
     return PredictedRows(run, run.split.load().ids_in(part))
+
+
+def curves_of(run: Run, positive: str | None = None) -> ProbabilityCurves | None:
+    """ROC, precision-recall and calibration on dev, for one class against the rest."""
+    goal = run.aim(evaluation_of(run).goal)
+    table = run.split.dataset.load(goal.columns)
+    return probability_curves(table, goal, run.split.load(), run.load_outputs(), positive)

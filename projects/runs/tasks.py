@@ -1,15 +1,24 @@
 from functools import lru_cache
 
+import msgspec
+
+from diagnostics.analyses.ablation import ablate
+from diagnostics.analyses.importance import importance
+from diagnostics.analyses.plans import AblationPlan, ImportancePlan, SweepPlan
+from diagnostics.analyses.results import Result
+from diagnostics.analyses.sweep import sweep
 from diagnostics.errors import Refused
 from diagnostics.experiment import run_experiment
 from diagnostics.goal import check_goal
 from diagnostics.progress import between
+from projects.datasets.current import current_split
 from projects.datasets.models import Dataset
 from projects.files import store
 from projects.jobs.work import Work
-from projects.runs.models import Run
+from projects.runs.carrying import Carrier
+from projects.runs.models import Analysis, Run
 from projects.runs.scoring import adopt, score
-from projects.teams.models import Goal
+from projects.teams.models import Goal, Project
 
 
 def train(run_id: int, work: Work) -> None:
@@ -37,21 +46,74 @@ def train(run_id: int, work: Work) -> None:
 
 def rescore(goal_id: int, work: Work) -> None:
     """Scores every finished run under a new goal, from its stored predictions."""
-    goal = Goal.objects.get(pk=goal_id)
-    behind = Run.objects.filter(project=goal.project_id, evaluation__goal__number__lt=goal.number)
-    runs = list(behind.select_related("split__dataset").order_by("split__dataset"))
+    goal = Goal.objects.select_related("project").get(pk=goal_id)
+    if goal != goal.project.goal:
+        return  # The newer goal has a job of its own.
+    behind = Run.objects.filter(project=goal.project, evaluation__goal__number__lt=goal.number)
+    runs = list(behind.select_related("split__dataset", "parent").order_by("split__dataset"))
     load = lru_cache(maxsize=1)(Dataset.load)
     evaluations = []
     for count, run in enumerate(runs):
         work.progress(count / len(runs), f"Scoring run {run.number} under the new goal")
         if not run.split.predicts(goal.value.target):
+            kind = "classes" if run.split.target.classes else "a quantity"
+            run.why_not_rescored = f"It predicts “{run.split.target.column}”, as {kind}."
             continue
         table = load(run.split.dataset)
         try:
             check_goal(table, run.aim(goal))
-        except Refused:
-            continue  # Its data lacks a column or a class that this goal needs.
+        except Refused as refusal:
+            run.why_not_rescored = f"Its data does not suit that goal. {refusal.message}"
+            continue
         evaluations.append(score(run, goal, table, run.load_outputs()))
     with work.committing():
-        for evaluation in evaluations:
-            adopt(evaluation)
+        Run.objects.bulk_update(runs, ["why_not_rescored"], batch_size=200)
+        adopt(*evaluations)
+
+
+def carry_over(project_id: int, work: Work) -> None:
+    """Scores the stored predictors on the newest split, each as a new run linked to its origin."""
+    project = Project.objects.get(pk=project_id)
+    split, goal = current_split(project), project.goal
+    if split is None or goal is None or not split.done:
+        return
+    trained = project.runs.filter(origin=None, evaluation__isnull=False)
+    earlier = trained.filter(split__number__lt=split.number).exclude(carried__split=split)
+    origins = [
+        run
+        for run in earlier.select_related("split__dataset").order_by("number")
+        if run.split.predicts(split.target)
+    ]
+    carrier, evaluations = Carrier(split, goal), []
+    for count, origin in enumerate(origins):
+        work.progress(count / len(origins), f"Scoring run {origin.number} on the new dev set")
+        try:
+            evaluations.append(carrier.score(origin))
+            origin.why_not_carried = ""
+        except Refused as refusal:
+            origin.why_not_carried = f"Not scored on {split}. {refusal.message}"
+    with work.committing():
+        Run.objects.bulk_update(origins, ["why_not_carried"], batch_size=200)
+        for number, evaluation in enumerate(evaluations, start=Run.next_number(project)):
+            evaluation.run.number = number
+            evaluation.run.save()
+        adopt(*evaluations)
+
+
+def analyse(analysis_id: int, work: Work) -> None:
+    analysis = Analysis.objects.select_related("goal", "run__split__dataset").get(pk=analysis_id)
+    run, plan = analysis.run, analysis.plan
+    data = run.split.dataset.load(), run.aim(analysis.goal), run.split.load()
+    result: Result
+    match plan:
+        case SweepPlan():
+            result = sweep(*data, run.recipe, plan, work.progress)
+            analysis.dev_uses = len(plan.values) - 1
+        case AblationPlan():
+            result = ablate(*data, run.recipe, plan, work.progress)
+            analysis.dev_uses = 2 * len(plan.groups) - 1
+        case ImportancePlan():
+            result = importance(*data, run.load_predictor(), work.progress)
+    analysis.stored_result = msgspec.to_builtins(result)
+    with work.committing():
+        analysis.save(update_fields=["stored_result", "dev_uses"])

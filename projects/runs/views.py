@@ -1,36 +1,30 @@
+"""Starting a run, and reading it."""
+
 from dataclasses import replace
 
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from diagnostics.charts.curve import learning_curve
-from diagnostics.charts.ladder import ladder
-from diagnostics.charts.mistakes import confusion_matrix, residual_plot
-from diagnostics.knobs import MODELS
+from diagnostics.analyses.plans import turned
+from diagnostics.knobs import MODELS, knobs_for, parse_knob
 from diagnostics.recipe import Recipe
 from projects.accounts.requests import SignedIn
 from projects.datasets.current import current_split
 from projects.datasets.models import Split
-from projects.runs import actions, remedies
+from projects.runs import actions, comparing, remedies, trials
+from projects.runs.final_test import final_test
 from projects.runs.forms import RunForm
-from projects.runs.models import Run, TestLook
+from projects.runs.goals import unfinished_rescoring
+from projects.runs.models import Run
+from projects.runs.pages import run_for, run_numbered, run_page
+from projects.runs.reports import outcome_for, report_for
+from projects.runs.rows import curves_of
 from projects.teams.access import require
-from projects.teams.pages import project_for, project_page
-from projects.web.charts import chart_response
+from projects.teams.pages import project_page
 from projects.web.forms import posted
 from projects.web.refusals import shown_on
-
-RUNS_PER_PAGE = 100
-
-
-def runs(request: SignedIn, pk: int) -> HttpResponse:
-    project = project_for(request.user, pk)
-    listed = Run.objects.filter(project=project).listed()
-    page = Paginator(listed, RUNS_PER_PAGE).get_page(request.GET.get("page"))
-    return project_page(request, project, "runs/list.html", page=page, split=current_split(project))
 
 
 @require_POST
@@ -49,57 +43,85 @@ def apply_remedy(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def new_run(request: SignedIn, pk: int) -> HttpResponse:
-    """`?like=` starts from one of the project's runs, and `?model=` picks the family."""
+    """`?like=` starts from one of the project's runs. `_starting_point` has the rest."""
     split = get_object_or_404(Split.objects.visible_to(request.user), pk=pk)
     require(request.user, split.project, "edit")
-    start = Recipe(drop=tuple(split.left_out), curve=True)
-    if (like := request.GET.get("like", "")).isdecimal():
-        start = get_object_or_404(split.project.runs, number=like).recipe
-    if (model := request.GET.get("model")) in MODELS and model != start.model:
-        start = replace(start, model=model, params={})
-    form = RunForm(posted(request), split, start)
+    parent = run_numbered(split.project, like) if (like := request.GET.get("like")) else None
+    start = _starting_point(request, split, parent)
+    form = RunForm(posted(request), split, start.recipe, start.hypothesis)
     if form.is_valid():
         with shown_on(form):
             hypothesis = form.cleaned_data["hypothesis"]
-            run = actions.start_run(split, form.recipe(), hypothesis=hypothesis, by=request.user)
+            run = actions.start_run(
+                split,
+                form.recipe(),
+                hypothesis=hypothesis,
+                parent=parent,
+                gap=start.gap,
+                by=request.user,
+            )
             return redirect(run)
-    families = [family for family in MODELS.values() if split.target.task in family.tasks]
-    context = {"form": form, "split": split, "families": families, "family": MODELS[start.model]}
-    return project_page(request, split.project, "runs/new.html", **context)
-
-
-def run(request: SignedIn, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user).in_full(), pk=pk)
+    opened = Run(split=split, stored_recipe=vars(start.recipe))
     return project_page(
         request,
-        run.project,
-        "runs/detail.html",
-        run=run,
-        report=run.evaluation and run.evaluation.report,
-        look=run.project.test_looks.select_related("run", "goal", "by").filter(run=run).first(),
-        looks_left=actions.looks_left(run.project),
+        split.project,
+        "runs/new.html",
+        form=form,
+        split=split,
+        parent=parent,
+        changes=comparing.differences(parent, opened) if parent else [],
+        families=[family for family in MODELS.values() if split.target.task in family.tasks],
+        family=MODELS[start.recipe.model],
     )
 
 
-def chart(request: SignedIn, pk: int, name: str) -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user).in_full(), pk=pk)
-    evaluation = actions.evaluation_of(run)
-    report = evaluation.report
-    if name == "ladder":
-        look = TestLook.objects.filter(run=run, goal=evaluation.goal).first()
-        return chart_response(request, ladder(report, look.error if look else None))
-    if name == "curve" and report.curve:
-        reference = report.errors.reference.value if report.errors.reference else None
-        return chart_response(request, learning_curve(report.curve, report.metric, reference))
-    if name == "confusion" and report.confusion:
-        return chart_response(request, confusion_matrix(report.confusion))
-    if name == "residuals" and report.residuals:
-        return chart_response(request, residual_plot(report.residuals))
-    raise Http404
+def _starting_point(request: SignedIn, split: Split, parent: Run | None) -> trials.Trial:
+    """`?advice=` tries the parent's advice, `?model=` picks a family, `?knob=&value=` sets one."""
+    asked = request.GET
+    if parent and (place := asked.get("advice", "")[:3]).isdecimal():
+        return trials.advised_trial(parent, int(place), request.user)
+    recipe = parent.recipe if parent else Recipe(curve=True)
+    if "knob" not in asked:
+        recipe = replace(recipe, drop=tuple(dict.fromkeys([*recipe.drop, *split.left_out])))
+    if (model := asked.get("model")) in MODELS and model != recipe.model:
+        recipe = replace(recipe, model=model, params={})
+    for knob in knobs_for(recipe.model, split.target.task):
+        if knob.name == asked.get("knob"):
+            recipe = turned(recipe, knob.name, parse_knob(knob, asked.get("value", "")))
+    return trials.Trial("", recipe)
+
+
+def run(request: SignedIn, pk: int) -> HttpResponse:
+    run = run_for(request.user, pk)
+    report = report_for(run, request.user)
+    if report is None:
+        return run_page(request, run, "runs/detail.html")
+    final = final_test(run)
+    return run_page(
+        request,
+        run,
+        "runs/detail.html",
+        outcome=outcome_for(run, request.user),
+        offers=trials.offers(report, run.recipe),
+        stages=[final.stage if final and it.number == 3 else it for it in report.stages],
+        faults=[it for it in report.findings if it.severity == "fault"],
+        lesser_findings=[it for it in report.findings if it.severity != "fault"],
+        final=final,
+        looks_left=actions.looks_left(run.project),
+        rescoring=unfinished_rescoring(run.project),
+        split=current_split(run.project),
+        carried=run.carried.select_related("split").first(),
+    )
+
+
+def scores(request: SignedIn, pk: int) -> HttpResponse:
+    run = run_for(request.user, pk)
+    curves = curves_of(run, request.GET.get("positive")) if run.evaluation else None
+    return run_page(request, run, "runs/scores.html", curves=curves)
 
 
 @require_POST
 def reveal_test_score(request: SignedIn, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
+    run = run_for(request.user, pk)
     actions.reveal_test_score(run, by=request.user)
     return redirect(f"{run.get_absolute_url()}#test")

@@ -7,74 +7,176 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('datasets', '0001_initial'),
-        ('jobs', '0001_initial'),
-        ('teams', '0001_initial'),
+        ("datasets", "0001_initial"),
+        ("jobs", "0001_initial"),
+        ("teams", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Evaluation',
+            name="Evaluation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('stored', models.JSONField()),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-                ('metric', models.CharField(max_length=40)),
-                ('verdict', models.CharField(max_length=10)),
-                ('train_error', models.FloatField(null=True)),
-                ('dev_error', models.FloatField(null=True)),
-                ('dev_low', models.FloatField(null=True)),
-                ('dev_high', models.FloatField(null=True)),
-                ('goal', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='teams.goal')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("stored", models.JSONField()),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("metric", models.CharField(max_length=40)),
+                ("verdict", models.CharField(max_length=10)),
+                ("train_error", models.FloatField(null=True)),
+                ("dev_error", models.FloatField(null=True)),
+                ("dev_low", models.FloatField(null=True)),
+                ("dev_high", models.FloatField(null=True)),
+                (
+                    "goal",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="teams.goal",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Run',
+            name="Run",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-                ('format', models.PositiveSmallIntegerField(default=1)),
-                ('stored_recipe', models.JSONField()),
-                ('hypothesis', models.TextField(blank=True)),
-                ('outputs_file', models.FileField(upload_to='')),
-                ('predictor', models.FileField(upload_to='')),
-                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('evaluation', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='runs.evaluation')),
-                ('goal', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='teams.goal')),
-                ('job', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='jobs.job')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='teams.project')),
-                ('split', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='runs', to='datasets.split')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("format", models.PositiveSmallIntegerField(default=1)),
+                ("stored_recipe", models.JSONField()),
+                ("hypothesis", models.TextField(blank=True)),
+                ("outputs_file", models.FileField(upload_to="")),
+                ("predictor", models.FileField(upload_to="")),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "evaluation",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="runs.evaluation",
+                    ),
+                ),
+                (
+                    "goal",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="teams.goal",
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="jobs.job",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="teams.project",
+                    ),
+                ),
+                (
+                    "split",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="runs",
+                        to="datasets.split",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-number'],
-                'abstract': False,
+                "ordering": ["-number"],
+                "abstract": False,
             },
         ),
         migrations.AddField(
-            model_name='evaluation',
-            name='run',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='runs.run'),
+            model_name="evaluation",
+            name="run",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="evaluations",
+                to="runs.run",
+            ),
         ),
         migrations.CreateModel(
-            name='TestLook',
+            name="TestLook",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('stored_error', models.JSONField()),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('goal', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='teams.goal')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='test_looks', to='teams.project')),
-                ('run', models.OneToOneField(on_delete=django.db.models.deletion.RESTRICT, related_name='test_look', to='runs.run')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("stored_error", models.JSONField()),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "goal",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="teams.goal",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="test_looks",
+                        to="teams.project",
+                    ),
+                ),
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="test_look",
+                        to="runs.run",
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='run',
-            constraint=models.UniqueConstraint(fields=('project', 'number'), name='run_number_is_unique'),
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                fields=("project", "number"), name="run_number_is_unique"
+            ),
         ),
     ]
