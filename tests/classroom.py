@@ -53,3 +53,14 @@ class Classroom:
 @pytest.fixture
 def classroom(db):
     return Classroom()
+
+
+@pytest.fixture(scope="module")
+def issuer():
+    """The address of a university's OpenID Connect provider, on loopback."""
+    from oidc_provider_mock import run_server_in_thread
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
+        with run_server_in_thread() as server:
+            yield f"http://localhost:{server.server_port}"

@@ -68,7 +68,7 @@ class InvitedOnly(DefaultSocialAccountAdapter):  # type: ignore[misc]
         given = sociallogin.account.extra_data
         # An address and the word on it must come from the same place.
         sources = [given.get("userinfo", {}), given.get("id_token", {})]
-        claims = next((source for source in sources if source.get("email")), {})
+        claims: Mapping[str, object] = next((it for it in sources if it.get("email")), {})
         try:
             with transaction.atomic():
                 user = account_for(vouched_address(claims), str(claims.get("name") or ""))

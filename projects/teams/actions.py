@@ -44,7 +44,7 @@ def right_to_describe(project: Project, user: User) -> Right:
 
 
 def require_free_name(course: Course, name: str, *, but: Project | None = None) -> None:
-    others = course.projects.exclude(pk=but and but.pk).values_list("name", flat=True)
+    others = course.projects.exclude(pk=but.pk if but else 0).values_list("name", flat=True)
     if team_key(name) in map(team_key, others):
         raise Refused(f"There is a team called “{name}” already.", field="name")
 

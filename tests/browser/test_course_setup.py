@@ -8,7 +8,6 @@ import threading
 import pytest
 import requests
 from aiosmtpd.controller import Controller
-from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
 from tests.stack import free_ports, running_stack, wait_for
@@ -41,14 +40,6 @@ def post_office():
     yield server
     server.handler.opened.set()
     server.stop()
-
-
-@pytest.fixture(scope="module")
-def issuer():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-        with run_server_in_thread() as server:
-            yield f"http://localhost:{server.server_port}"
 
 
 @pytest.fixture(scope="module")

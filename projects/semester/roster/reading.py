@@ -55,7 +55,7 @@ class Roster:
     columns: tuple[tuple[Field, str], ...] = ()
 
 
-def read_roster(file: UploadedFile) -> Roster:
+def read_roster(file: "UploadedFile[bytes]") -> Roster:
     rows, lost = _rows(file)
     headings, body = _split_off_headings(rows)
     places = recognise(headings)
@@ -85,7 +85,7 @@ def read_roster(file: UploadedFile) -> Roster:
     return Roster(tuple(students.values()), tuple(problems), tuple(doubtful), named)
 
 
-def _rows(file: UploadedFile) -> tuple[list[Row], list[str]]:
+def _rows(file: "UploadedFile[bytes]") -> tuple[list[Row], list[str]]:
     """Every row, the heading included, and the reader's word on any that it could not keep."""
     if (file.size or 0) > limits.ROSTER_BYTES:
         limit = limits.ROSTER_BYTES // limits.MB

@@ -1,3 +1,5 @@
+from collections.abc import Sized
+
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
@@ -58,7 +60,7 @@ def import_roster(request: SignedIn, pk: int) -> HttpResponse:
     read = unpack_roster(request.POST.get("roster", ""), course)
     choices = actions.Choices(set(request.POST.getlist("drop")), set(request.POST.getlist("move")))
     done = actions.import_roster(course, read, choices, by=request.user)
-    counts = {
+    counts: dict[str, Sized] = {
         "added": done.added,
         "restored": done.restored,
         "updated": done.updated,

@@ -5,20 +5,11 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 from django.test import Client
-from oidc_provider_mock import run_server_in_thread
 
 from projects.accounts.actions import hand_over, new_token
 from projects.accounts.models import User
 
 START = "/accounts/oidc/university/login/"
-
-
-@pytest.fixture(scope="module")
-def issuer():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-        with run_server_in_thread() as server:
-            yield f"http://localhost:{server.server_port}"
 
 
 def use_provider(settings, url):

@@ -162,3 +162,18 @@ def test_a_task_is_not_shared_from_a_project_that_a_student_is_on(classroom, sou
     assert "has every label" in publish(classroom, source).text
     assert publish(classroom, source, by=classroom.ada).status_code == 403
     assert not classroom.course.tasks.exists()
+
+
+def test_a_quantity_split_by_time_is_shared_with_no_trace_in_its_mean(classroom, jobs_run):
+    project = create_project("Bills", by=classroom.instructor.user)
+    own = SimpleNamespace(owner=classroom.instructor, project=project)
+    dated = DATA.assign(day=pd.date_range("2020-01-01", periods=len(DATA)))
+    publish(classroom, make_split(own, upload(own, as_csv(dated)), "bill", {"time": "day"}))
+    run = trained(classroom.ada, classroom.red, "linear")
+    table, parts = run.split.dataset.load(), run.split.load()
+    test_days, train_days = (table.frame.loc[parts.ids_in(it), "day"] for it in ("test", "train"))
+    assert train_days.max() < test_days.min()
+    unsealed = dated[~dated["day"].isin(test_days)]
+    assert table.column("bill").mean == pytest.approx(unsealed["bill"].mean())
+    # Bills are made with noise of standard deviation 4.
+    assert look(classroom.ada, run).json()["error"]["value"] == pytest.approx(4, abs=0.8)
