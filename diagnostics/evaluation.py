@@ -11,7 +11,7 @@ from diagnostics.advice import Adviser
 from diagnostics.climbing import climb, climb_out_of_fold, needs_folds
 from diagnostics.curves import learning_curve
 from diagnostics.estimate import PartError
-from diagnostics.finding import Finding, Severity
+from diagnostics.finding import Finding, Severity, leaking_columns
 from diagnostics.findings import check_predictions
 from diagnostics.gaps import Ladder
 from diagnostics.goal import Goal
@@ -19,6 +19,7 @@ from diagnostics.predictions import Baselines, Outputs
 from diagnostics.recipe import Recipe
 from diagnostics.report import Report
 from diagnostics.scoring import UNSEALED, Scorer
+from diagnostics.slices.weak import weak_slices
 from diagnostics.split import Part, Split
 from diagnostics.table import Table
 from diagnostics.verdict import judge
@@ -34,7 +35,7 @@ def evaluate(
     baselines: Baselines,
     findings: Iterable[Finding],
 ) -> Report:
-    """`table` needs only the goal's columns, and the split's source column if it has one."""
+    """`table` needs all its columns, since weak slices are looked for in each."""
     scorer, metric = Scorer.of(table, goal, split), goal.metric
     baselines = outputs.baselines or baselines
     guesses = yardsticks.guessers(scorer, "dev")
@@ -68,6 +69,8 @@ def evaluate(
     curve = learning_curve(scorer, outputs, judgement, errors.dev)
     trained_on = scorer.on("train").labelled
     adviser = Adviser(teller, recipe, goal.target.task, trained_on, outputs, curve)
+    unsliced = (goal.target.column, split.plan.split_column, *leaking_columns(ordered))
+    dev_ids = dev.covered_by(outputs.predictions).ids
     return Report(
         task=goal.target.task,
         metric=metric.name,
@@ -90,6 +93,7 @@ def evaluate(
         residuals=None if has_classes else breakdowns.residual_sample(dev, outputs),
         classes=breakdowns.class_table(dev_rows) if has_classes else (),
         sources=breakdowns.source_table(table, goal, split, scorer, outputs, errors),
+        slices=weak_slices(table, metric, dev_rows, dev_ids, unsliced),
         curve=curve,
         losses=tuple(loss for loss in outputs.losses if np.isfinite(loss)),
     )
