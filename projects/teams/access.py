@@ -44,3 +44,14 @@ def require(user: User, project: Project, right: Right) -> None:
         require_open(project.course)
     if not may(user, project, right):
         raise PermissionDenied(_WHY_NOT[right])
+
+
+def verdicts_withheld(project: Project) -> bool:
+    """From the team, until it has committed to a diagnosis of its own."""
+    return bool(project.course and project.course.hide_verdicts and not project.has_diagnosed)
+
+
+def sees_verdicts(user: User, project: Project) -> bool:
+    if project.course and verdicts_withheld(project):
+        return staff_role(user, project.course) is not None
+    return True

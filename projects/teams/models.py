@@ -46,6 +46,8 @@ class Project(models.Model):
     # In a course, a project is a team, and its name is the team's.
     course = models.ForeignKey(Course, models.PROTECT, null=True, related_name="projects")
     test_looks_allowed = models.PositiveSmallIntegerField(default=1)
+    # The team has submitted a diagnosis of its own, which a course may want before showing ours.
+    has_diagnosed = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
 
     objects = ProjectQuerySet.as_manager()
