@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from projects.runs.models import Run
+from projects.runs.rows import predicted_rows
+from tests.examples import as_csv, customers
+from tests.scenes import make_split, post, train, upload
+
+
+def test_added_rows_rescore_the_stored_model_without_retraining(team, dataset, split):
+    run = train(team, split, drop=["bill"])
+    more = {"file": SimpleUploadedFile("more.csv", as_csv(customers(300, seed=1)))}
+    post(team.owner, f"datasets/{dataset.pk}/uploads/", more, format="multipart")
+    carried = Run.objects.get(origin=run)
+    assert (carried.predictor.name, carried.rank) == (run.predictor.name, 1)
+
+    dev, report = predicted_rows(carried, "dev")[:], carried.evaluation.report
+    assert len(dev) == carried.split.sizes["dev"] > split.sizes["dev"]
+    served = run.load_predictor().predict_rows([row.inputs for row in dev]).predictions
+    wrong = [said != row.actual for said, row in zip(served, dev, strict=True)]
+    assert report.errors.dev.value == pytest.approx(np.mean(wrong))
+    # The added training rows are not counted as rows that it learnt from.
+    assert report.errors.train.n == len(predicted_rows(carried, "train")) == split.sizes["train"]
+
+    assert f"run {carried.number}</a>" in team.owner.pages.get(run.get_absolute_url()).text
+    assert "without retraining" in team.owner.pages.get(carried.get_absolute_url()).text
+    post(team.owner, f"runs/{carried.pk}/analyses/", {"kind": "importance"})
+    refit = team.owner.api.post(f"/api/v1/runs/{carried.pk}/analyses/", {"kind": "ablation"})
+    assert "earlier split" in refit.json()["run"][0]
+
+
+def test_a_model_is_never_scored_on_rows_it_was_trained_on(team, dataset, run):
+    make_split(team, dataset, plan={"seed": 7})
+    assert "It was trained on" in Run.objects.get().why_not_carried
+    assert "Train it again on split 2" in team.owner.pages.get(run.get_absolute_url()).text
+    assert "could not honestly" in team.owner.pages.get(f"/projects/{team.project.pk}/runs/").text
+
+
+def test_the_same_file_uploaded_afresh_is_not_trusted(team, run):
+    make_split(team, upload(team, as_csv(customers().iloc[::-1])))
+    assert "other data" in Run.objects.get().why_not_carried
+
+
+def test_runs_on_different_dev_sets_are_neither_ranked_together_nor_compared(team, dataset, run):
+    later = train(team, make_split(team, dataset, plan={"seed": 7}), "linear")
+    assert [it.rank for it in Run.objects.all()] == [1, 1]
+    assert list(team.owner.pages.get(f"/projects/{team.project.pk}/runs/").context["page"]) == [
+        later
+    ]
+    reply = team.owner.api.get(f"/api/v1/runs/{later.pk}/against/{run.pk}/")
+    assert "different dev sets" in reply.json()["run"][0]
+    assert (
+        "different dev sets"
+        in team.owner.pages.get(f"/projects/{team.project.pk}/runs/compare/").text
+    )
