@@ -206,7 +206,14 @@ class Adviser:
         lean: Fit = (
             "bias" if own - floor > unseen - own or own > (1 - MATTERS) * unseen else "variance"
         )
-        trials = [it for it in self._treat(lean) if it.run][:1]
+        # With errors this uncertain, a knob that the team has set far off is the better clue.
+        suspects = [
+            (turn.blame, fault)
+            for fault in EXPECTED
+            for turn in self._turns(fault)
+            if turn.is_to_blame and turn.old != turn.knob.default
+        ]
+        trials = [it for it in self._treat(max(suspects)[1] if suspects else lean) if it.run][:1]
         return [*trials, settle] if unseen > floor else [settle, *trials]
 
 

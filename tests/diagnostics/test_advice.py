@@ -55,6 +55,12 @@ def test_more_rounds_are_not_advised_when_training_stopped_early():
     assert {"max_iter": 300} not in advised(37)
 
 
+def test_when_the_errors_are_unclear_a_starved_model_is_not_starved_further():
+    sitting = Sitting.of(reference=0.2, train=600, dev=200)
+    report = sitting.report(sitting.run(train=120, dev=48), Recipe("boosting", {"max_iter": 2}))
+    assert (report.verdict, report.advice[0].run.params) == ("unclear", {"max_iter": 100})
+
+
 def test_no_knob_is_offered_for_a_mismatch():
     sitting = Sitting.of(reference=0.01, train=5000, train_dev=2000, dev=2000)
     report = sitting.aiming(metric=Metric("accuracy")).report(
