@@ -1,11 +1,9 @@
 """One-time links, whatever they lead into: a project or a course."""
 
-import logging
 from contextlib import suppress
 
 from django.apps import apps
 from django.conf import settings
-from django.core.mail import send_mail
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -13,8 +11,7 @@ from django.urls import reverse
 from diagnostics.errors import Refused
 from projects.accounts.actions import hand_over
 from projects.accounts.models import Invitation, User
-
-log = logging.getLogger(__name__)
+from projects.web.mail import try_mail
 
 
 def link_for(token: str) -> str:
@@ -25,13 +22,7 @@ def mail_link(invitation: Invitation, token: str, *, by: User) -> bool:
     """Whether the mail server took it."""
     context = {"invitation": invitation, "link": link_for(token), "by": by}
     body = render_to_string("accounts/invitation.txt", context)
-    subject = f"Join {' '.join(str(invitation.place).split())} on ML Rounds"
-    try:
-        send_mail(subject, body, None, [invitation.email])
-    except (OSError, ValueError):
-        log.exception("An invitation could not be mailed")
-        return False
-    return True
+    return try_mail(f"Join {invitation.place} on ML Rounds", body, invitation.email)
 
 
 def find(token: str) -> Invitation | None:

@@ -21,6 +21,8 @@ class User(AbstractBaseUser):
     email_verified = models.BooleanField(default=False)
     name = models.CharField(max_length=100, blank=True)
     is_instructor = models.BooleanField(default=False)
+    # Whether notifications are mailed too.
+    wants_mail = models.BooleanField(default=True)
     is_active = models.BooleanField(default=True)
     joined = models.DateTimeField(default=timezone.now)
 

@@ -1,11 +1,10 @@
 """A course's one-time links: mailed when the site can, and otherwise for staff to hand out."""
 
 import secrets
-import threading
 from collections.abc import Sequence
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 
 from diagnostics.errors import Refused
 from projects.accounts.invitations import mail_link
@@ -14,9 +13,7 @@ from projects.courses.access import require_change
 from projects.courses.models import Course, Enrolment
 from projects.semester.models import STUDENT, CourseInvitation, Delivery
 from projects.semester.seats import reseat, shut_out
-
-# One address may bounce. After this many in a row, the server itself is taken to be down.
-FAILURES_IN_A_ROW = 3
+from projects.web.mail import FAILURES_IN_A_ROW, post_after_commit
 
 Letter = tuple[CourseInvitation, str]
 
@@ -55,7 +52,7 @@ def issue(invitations: Sequence[CourseInvitation], *, by: User, by_hand: bool = 
             letters.append((invitation, token))
     CourseInvitation.objects.bulk_create(invitations)
     if letters:
-        transaction.on_commit(lambda: _post(letters, by))
+        post_after_commit(lambda: _mail(letters, by))
 
 
 @transaction.atomic
@@ -93,21 +90,6 @@ def _make_link_to_hand_out(invitation: CourseInvitation, delivery: Delivery) -> 
     invitation.seed = secrets.token_hex(16)
     invitation.digest = invitation.digest_of(invitation.token_from(invitation.seed))
     invitation.mailed, invitation.delivery = False, delivery
-
-
-def _post(letters: Sequence[Letter], by: User) -> None:
-    """A thread and not a job: jobs belong to projects, and a token must never be stored."""
-
-    def in_background() -> None:
-        try:
-            _mail(letters, by)
-        finally:
-            connection.close()
-
-    if settings.JOBS_INLINE:
-        _mail(letters, by)
-    else:
-        threading.Thread(target=in_background, name="invitations", daemon=True).start()
 
 
 def _mail(letters: Sequence[Letter], by: User) -> None:

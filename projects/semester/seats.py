@@ -6,8 +6,11 @@ from projects.courses.models import Course, Enrolment
 from projects.teams.models import Membership, Role
 
 
-def reseat(course: Course) -> None:
-    """Call it under the course's lock, after changing any enrolment's account, team or status."""
+def reseat(course: Course) -> list[Membership]:
+    """Call it under the course's lock, after changing any enrolment's account, team or status.
+
+    Returns the new seats.
+    """
     seated = course.enrolments.filter(dropped=False, user__isnull=False, team__isnull=False)
     wanted = set(seated.values_list("user", "team"))
     stale = []
@@ -18,7 +21,7 @@ def reseat(course: Course) -> None:
         elif seat.role == Role.MEMBER or held in wanted:
             stale.append(seat.pk)
     Membership.objects.filter(pk__in=stale).delete()
-    Membership.objects.bulk_create(
+    return Membership.objects.bulk_create(
         Membership(user_id=user, project_id=team, role=Role.MEMBER) for user, team in sorted(wanted)
     )
 

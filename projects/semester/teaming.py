@@ -13,7 +13,8 @@ from projects.courses.models import Course, Enrolment
 from projects.semester.handouts import hand_out_open_task
 from projects.semester.seats import reseat
 from projects.teams.actions import require_free_name
-from projects.teams.models import Project
+from projects.teams.models import Membership, Project
+from projects.teams.notifications import welcome
 
 
 def teams_of(course: Course) -> QuerySet[Project]:
@@ -44,7 +45,7 @@ def move_student(student: Enrolment, team: Project | None, *, by: User) -> None:
     student.course.lock()
     require_change(by, student.course)
     if team != student.team:
-        _place(student, team)
+        welcome(_place(student, team), by=by)
 
 
 @transaction.atomic
@@ -95,7 +96,8 @@ def leave_team(course: Course, *, by: User) -> None:
 
 
 def has_work(team: Project) -> bool:
-    return team.runs.exists() or team.datasets.filter(answers_file="").exists()
+    made = team.runs, team.datasets.filter(answers_file=""), team.submissions, team.grades
+    return any(things.exists() for things in made)
 
 
 def _why_kept(team: Project) -> str | None:
@@ -125,10 +127,10 @@ def _without_a_team(course: Course, user: User) -> Enrolment:
     return student
 
 
-def _place(student: Enrolment, team: Project | None, *, chosen: bool = False) -> None:
+def _place(student: Enrolment, team: Project | None, *, chosen: bool = False) -> list[Membership]:
     # Read again under the lock: its last member may have left, taking the team with them.
     if team and not student.course.projects.filter(pk=team.pk).exists():
         raise Refused(f"This course has no team “{team}”.", field="team")
     student.team, student.chose_team = team, chosen
     student.save(update_fields=["team", "chose_team"])
-    reseat(student.course)
+    return reseat(student.course)

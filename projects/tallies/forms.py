@@ -8,7 +8,8 @@ from projects.accounts.models import User
 from projects.tallies.marking import Opinion
 from projects.tallies.models import Tally
 from projects.tallies.sampling import DEFAULT_SIZE
-from projects.teams.next_steps import TEXT_LENGTH, possible_owners
+from projects.teams.next_steps import TEXT_LENGTH
+from projects.teams.notifications import team_of
 
 
 class StartForm(forms.Form):
@@ -58,7 +59,7 @@ class NextStepForm(forms.Form):
     def __init__(self, data: QueryDict | None, tally: Tally, text: str, owner: User) -> None:
         super().__init__(data, initial={"text": text, "owner": owner})
         field: Any = self.fields["owner"]
-        field.queryset = possible_owners(tally.project)
+        field.queryset = team_of(tally.project)
 
 
 class ImportForm(forms.Form):

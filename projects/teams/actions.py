@@ -12,6 +12,7 @@ from projects.accounts.models import User
 from projects.courses.models import Course
 from projects.teams.access import Right, may, require
 from projects.teams.models import Membership, Project, ProjectInvitation, Role
+from projects.teams.notifications import welcome
 
 ON_THE_ROSTER = "In a course, a team's members are set on the course's pages."
 
@@ -63,7 +64,9 @@ def add_member(project: Project, email: str, role: str, *, by: User) -> Membersh
         raise Refused(f"{email} is on this project already.", field="email")
     project.invitations.filter(email=email).delete()
     if user := User.objects.verified().filter(email=email).first():
-        return project.memberships.get_or_create(user=user, defaults={"role": role})[0]
+        membership, _ = project.memberships.get_or_create(user=user, defaults={"role": role})
+        welcome([membership], by=by)
+        return membership
     token = secrets.token_urlsafe(32)
     invitation = ProjectInvitation(project=project, email=email, role=role)
     invitation.digest = ProjectInvitation.digest_of(token)

@@ -168,12 +168,38 @@ class NextStep(models.Model):
     # The page that it came from, by its title and its path on this site.
     source = models.CharField(max_length=100, blank=True)
     link = models.CharField(max_length=200, blank=True)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
 
     objects = NextStepQuerySet.as_manager()
 
     class Meta:
         ordering = ["done", "id"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class NotificationQuerySet(models.QuerySet["Notification"]):
+    def unread(self) -> int:
+        return self.filter(read=False).count()
+
+
+class Notification(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="notifications", db_index=False)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    text = models.TextField()
+    # A path on this site.
+    link = models.CharField(max_length=200)
+    read = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+
+    objects = NotificationQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+        # Every page counts the unread ones.
+        indexes = [models.Index(fields=["user", "read"])]
 
     def __str__(self) -> str:
         return self.text

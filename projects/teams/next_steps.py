@@ -1,18 +1,12 @@
 """What a team has decided to do next. Reviewers may add steps, and anyone may tick one off."""
 
-from django.db.models import QuerySet
-
 from diagnostics.errors import Refused
 from projects.accounts.models import User
 from projects.teams.access import require
-from projects.teams.models import NextStep, Project, Role
+from projects.teams.models import NextStep, Project
+from projects.teams.notifications import notify, team_of
 
 TEXT_LENGTH = 300
-
-
-def possible_owners(project: Project) -> QuerySet[User]:
-    team = project.memberships.exclude(role=Role.REVIEWER)
-    return User.objects.filter(pk__in=team.values("user")).order_by("id")
 
 
 def add_next_step(
@@ -22,9 +16,13 @@ def add_next_step(
     require(by, project, "review")
     if not 0 < len(text := text.strip()) <= TEXT_LENGTH:
         raise Refused(f"Say what to do, in at most {TEXT_LENGTH} characters.", field="text")
-    if owner and not possible_owners(project).contains(owner):
+    if owner and not team_of(project).contains(owner):
         raise Refused(f"{owner} is not on the team, so cannot own a step.", field="owner")
-    return project.next_steps.create(text=text, owner=owner, source=source, link=link)
+    step = project.next_steps.create(text=text, owner=owner, source=source, link=link, by=by)
+    if owner:
+        listed = f"{project.get_absolute_url()}#next-steps"
+        notify(project, [owner], f"gave you a next step: {text}", listed, by=by)
+    return step
 
 
 def finish_next_step(step: NextStep, *, done: bool, by: User) -> None:

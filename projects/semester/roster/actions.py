@@ -13,6 +13,7 @@ from projects.semester.roster.reading import Roster
 from projects.semester.seats import reseat, shut_out
 from projects.semester.teaming import make_team
 from projects.teams.actions import team_key
+from projects.teams.notifications import welcome
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def import_roster(course: Course, roster: Roster, choices: Choices, *, by: User)
     Enrolment.objects.bulk_create(enrolment for enrolment, _ in added)
     _drop(course, plan.absent)
     enrol_or_invite(course, list(course.enrolments.filter(dropped=False, user=None)), by=by)
-    reseat(course)
+    welcome(reseat(course), by=by)
     return plan
 
 
@@ -79,7 +80,7 @@ def restore_student(student: Enrolment, *, by: User) -> None:
     student.dropped = False
     student.save(update_fields=["dropped"])
     enrol_or_invite(course, [student], by=by)
-    reseat(course)
+    welcome(reseat(course), by=by)
 
 
 def _drop(course: Course, students: Sequence[Enrolment]) -> None:
