@@ -193,7 +193,8 @@ class Report:
     metric: str
     metric_title: str
     summary: Summary
-    verdict: Verdict
+    # Only a copy made by `withholding.without_verdict` says "withheld".
+    verdict: Verdict | Literal["withheld"]
     also: tuple[Fault, ...]
     errors: Errors
     # The plain differences between `errors`.

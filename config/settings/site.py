@@ -19,6 +19,7 @@ INSTALLED_APPS = [
     "serving",
     "projects.overview",
     "projects.semester",
+    "projects.reviews",
     "projects.tallies",
     "projects.runs",
     "projects.datasets",

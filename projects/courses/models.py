@@ -38,7 +38,7 @@ class Course(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("semester:course", args=[self.pk])
+        return reverse("overview:course", args=[self.pk])
 
     @property
     def zone(self) -> ZoneInfo:

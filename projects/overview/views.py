@@ -7,6 +7,8 @@ from projects.courses.models import Course
 from projects.datasets.forms import UploadForm
 from projects.jobs.models import ACTIVE
 from projects.overview.loop import loop_of
+from projects.reviews.agenda import agenda_of
+from projects.reviews.deadlines import dues_of, what_is_due
 from projects.runs.models import Run
 from projects.teams.models import Project
 from projects.teams.pages import project_for, project_page
@@ -19,7 +21,10 @@ def home(request: SignedIn) -> HttpResponse:
     own = Project.objects.filter(memberships__user=request.user).select_related("course")
     projects = own.annotate(run_count=Count("runs")).order_by("-id")
     courses = Course.objects.visible_to(request.user)
-    return render(request, "overview/home.html", {"projects": projects, "courses": courses})
+    teams = [it for it in projects if it.course and not it.course.archived]
+    dues = [due for team in teams for due in what_is_due(dues_of(team))]
+    context = {"projects": projects, "courses": courses, "dues": dues}
+    return render(request, "overview/home.html", context)
 
 
 def project(request: SignedIn, pk: int) -> HttpResponse:
@@ -33,4 +38,5 @@ def project(request: SignedIn, pk: int) -> HttpResponse:
         runs=Run.objects.filter(project=project).listed()[:RECENT_RUNS],
         alone=not project.course and project.memberships.count() == 1,
         upload_form=UploadForm(),
+        agenda=agenda_of(project, request.user),
     )

@@ -6,6 +6,7 @@ from projects.accounts.models import User
 from projects.courses.access import require_rank
 from projects.courses.actions import Setup, create_course, set_archived
 from projects.courses.models import Course, Staff, StaffRole
+from projects.reviews.planning import copy_plan
 
 
 @transaction.atomic
@@ -20,7 +21,7 @@ def copy_course(old: Course, name: str, *, shift: timedelta, archive: bool, by: 
     Staff.objects.bulk_create(
         Staff(course=new, user_id=post.user_id, role=post.role) for post in colleagues
     )
-    # Milestones and rubrics are copied here, with each deadline moved on by `shift`.
+    copy_plan(old, new, shift)
     if archive:
         set_archived(old, True, by=by)
     return new

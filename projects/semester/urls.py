@@ -4,7 +4,6 @@ from projects.semester import task_views, views
 from projects.semester.roster import views as roster
 
 in_a_course = [
-    path("", views.course, name="course"),
     path("roster/", roster.roster, name="roster"),
     path("roster/import/", roster.import_roster, name="import"),
     path("links/", roster.links, name="links"),

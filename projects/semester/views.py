@@ -18,17 +18,6 @@ from projects.web.forms import posted
 from projects.web.refusals import shown_on
 
 
-def course(request: SignedIn, pk: int) -> HttpResponse:
-    course = course_for(request.user, pk)
-    return course_page(
-        request,
-        course,
-        "semester/course.html",
-        enrolment=enrolment_of(request.user, course),
-        teams=teaming.teams_of(course).filter(pk__in=Project.objects.visible_to(request.user)),
-    )
-
-
 def teams(request: SignedIn, pk: int) -> HttpResponse:
     course = course_for(request.user, pk)
     form, is_staff = TeamNameForm(posted(request)), staff_role(request.user, course) is not None

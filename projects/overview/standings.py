@@ -1,0 +1,118 @@
+"""Each team's runs, boiled down to a line of the board.
+
+Scores change only through a team's jobs. So a line is kept until the team's latest job is
+another, and opening the board reads the runs of only those teams that have worked since.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import accumulate
+from typing import NamedTuple
+
+from django.core.cache import cache
+from django.db.models import Max
+
+from diagnostics.metrics.digits import format_error, format_gap
+from projects.courses.models import Course
+from projects.datasets.models import Split
+from projects.reviews.checklist import LEAKS
+from projects.runs.models import Run
+from projects.tallies.models import Mark
+
+FORMAT = 1
+TREND_POINTS = 12
+MARKS_KEPT_SECONDS = 300
+
+
+class Standing(NamedTuple):
+    """Of the runs on the team's newest dev set. Its baseline is the first of them."""
+
+    runs: int = 0
+    error: str = ""
+    gain: str = ""
+    # The best dev error after each run, as the points of a line 60 wide and 16 high.
+    trend: str = ""
+    verdict: str = ""
+    leak: bool = False
+
+
+class _Scored(NamedTuple):
+    split: int
+    place: int
+    error: float
+    metric: str
+    verdict: str
+    dropped: list[str] | None
+
+
+def standings_of(course: Course, worked: Mapping[int, datetime | None]) -> dict[int, Standing]:
+    """`worked` says when each team's latest job started or ended."""
+    key = _key("standings", course)
+    kept: dict[int, tuple[datetime | None, Standing]] = cache.get(key, {})
+    if stale := [team for team, at in worked.items() if team not in kept or kept[team][0] != at]:
+        kept |= {team: (worked[team], line) for team, line in _work_out(stale).items()}
+        cache.set(key, kept, timeout=None)
+    return {team: kept[team][1] for team in worked}
+
+
+def last_marks(course: Course) -> dict[int, datetime]:
+    """When each team last tallied an error, to within a few minutes."""
+    marks = Mark.objects.filter(item__tally__project__course=course)
+    newest = marks.values_list("item__tally__project").annotate(Max("saved"))
+    return cache.get_or_set(_key("marks", course), lambda: dict(newest), MARKS_KEPT_SECONDS) or {}
+
+
+def _key(what: str, course: Course) -> str:
+    # With the time, because an id can come round again when a database is restored.
+    return f"board:{FORMAT}:{what}:{course.pk}:{course.created.timestamp()}"
+
+
+def _work_out(teams: Sequence[int]) -> dict[int, Standing]:
+    placed = Run.objects.filter(project__in=teams, place__isnull=False).order_by("number")
+    scores = (f"evaluation__{name}" for name in ("dev_error", "metric", "verdict"))
+    runs = defaultdict(list)
+    for team, *row in placed.values_list(
+        "project", "split", "place", *scores, "stored_recipe__drop"
+    ):
+        runs[team].append(_Scored(*row))
+    newest = {team: max(run.split for run in own) for team, own in runs.items()}
+    splits = Split.objects.only("stored_findings", "stored_target").in_bulk(newest.values())
+    found = {team: _standing(runs[team], splits[split]) for team, split in newest.items()}
+    return {team: found.get(team, Standing()) for team in teams}
+
+
+def _standing(every: Sequence[_Scored], split: Split) -> Standing:
+    leaks = [finding for finding in split.findings if finding.code in LEAKS]
+    overlap = any(finding.code == "split-overlap" for finding in leaks)
+    telling = {name for finding in leaks for name in finding.columns} - {split.target.column}
+
+    def leaky(run: _Scored) -> bool:
+        return overlap or bool(telling.difference(run.dropped or ()))
+
+    runs = [run for run in every if run.split == split.pk]
+    # Once a team has dropped a leak, the flattering scores from before are no longer its best.
+    if not (leak := leaky(runs[-1])):
+        runs = [run for run in runs if not leaky(run)]
+    leaders = list(accumulate(runs, lambda best, run: run if run.place < best.place else best))
+    best = leaders[-1]
+    return Standing(
+        runs=len(every),
+        error=format_error(best.metric, best.error),
+        gain="none" if best is runs[0] else format_gap(best.metric, runs[0].error - best.error),
+        trend=_line([run.error for run in leaders]),
+        verdict=best.verdict,
+        leak=leak,
+    )
+
+
+def _line(errors: Sequence[float]) -> str:
+    """It rises as the error falls."""
+    if (count := min(len(errors), TREND_POINTS)) < 2:
+        return ""
+    shown = [errors[round(at * (len(errors) - 1) / (count - 1))] for at in range(count)]
+    worst, spread = max(shown), max(shown) - min(shown) or 1
+    return " ".join(
+        f"{60 * at / (count - 1):.0f},{15 - 14 * (worst - error) / spread:.0f}"
+        for at, error in enumerate(shown)
+    )

@@ -1,0 +1,1 @@
+"""Milestones, what teams submit for them, and how staff review and grade it."""

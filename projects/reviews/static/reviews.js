@@ -1,0 +1,43 @@
+// Conveniences for an evening of reviewing. The pages also work without them.
+
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.matches("input, textarea, select");
+  if (typing && event.key === "Escape") event.target.blur();
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`)?.click();
+});
+
+// One stray key leaves the page, so ask first if something typed has not been sent.
+const unsent = new Set();
+document.addEventListener("input", ({ target: { form } }) => {
+  if (!form?.matches("[data-unsaved], .threads form")) return;
+  unsent.add(form);
+  const scores = [...form.querySelectorAll("[data-score]")];
+  const total = scores.reduce((sum, score) => sum + Number(score.value), 0);
+  if (scores.length) form.querySelector("output").value = Number(total.toFixed(2));
+});
+document.addEventListener("submit", (event) => unsent.delete(event.target), true);
+addEventListener("beforeunload", (event) => {
+  if ([...unsent].some((form) => form.isConnected)) event.preventDefault();
+});
+
+// The saved comments come to whichever box is being written in.
+document.addEventListener("focusin", ({ target: box }) => {
+  const saved = document.getElementById("saved-comments");
+  if (!box.matches("textarea") || !saved || saved.length < 2) return;
+  if (box.nextElementSibling?.matches("select")) box.nextElementSibling.remove();
+  const menu = saved.cloneNode(true);
+  menu.removeAttribute("id");
+  menu.hidden = false;
+  menu.addEventListener("change", () => {
+    box.value = [box.value.trim(), menu.value].filter(Boolean).join("\n\n");
+    box.focus();
+  });
+  box.after(menu);
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.successful || !detail.elt.matches(".threads form")) return;
+  const answer = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
+  alert(answer.querySelector("[role=alert]")?.textContent ?? "The comment was not posted. Try again.");
+});
