@@ -39,11 +39,11 @@ def sweep(
     best = min(errors, key=lambda at: (errors[at].value, at != own))
     lowest = (
         f"Dev error is lowest, {format_error(goal.metric.name, errors[best])}, "
-        f"with {plan.knob} at {spell(plan.values[best])}"
+        f"with {plan.knob} = {spell(plan.values[best])}"
     )
     if best == own:
         sentence = f"{lowest}, which this run already has."
     else:
         against = compare_on(dev, fits[own], fits[best]).sentence
-        sentence = f"{lowest}, where this run has {spell(plan.values[own])}. {against}"
+        sentence = f"{lowest}. Is that better than this run's setting? {against}"
     return Sweep(sentence, plan.knob, tuple(points), own, best)

@@ -60,7 +60,9 @@ def loss_curve(losses: Sequence[float]) -> Chart:
         y=alt.Y(
             "loss:Q",
             axis=alt.Axis(
-                title="Training loss", format=".3~s" if max(losses) >= 1e4 else "~g", tickCount=5
+                title="Training loss",
+                format="~s" if max(losses) >= 1e6 else alt.Undefined,
+                tickCount=5,
             ),
         ),
     )

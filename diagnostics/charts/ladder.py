@@ -42,13 +42,15 @@ def ladder(report: Report, test: Estimate | None = None) -> Chart:
             # Shown to the digits that this rung's own interval supports.
             plain = Estimate(step, error.low - above.value, error.high - above.value)
             gap = getattr(gaps, fault, None) or plain
+            # A model that beats the reference on its training rows has no bias to avoid.
+            beaten = fault == "bias" and step <= 0
             steps.append(
                 {
                     "row": order[-1],
-                    "start": above.value,
+                    "start": error.value if beaten else above.value,
                     "value": error.value,
-                    "end": max(above.value, error.value),
-                    "text": format_gap(metric, gap),
+                    "end": error.value if beaten else max(above.value, error.value),
+                    "text": "none" if beaten else format_gap(metric, gap),
                     "colour": ALERT if fault in (report.verdict, *report.also) else "#8a8f9880",
                 }
             )

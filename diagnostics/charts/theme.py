@@ -28,7 +28,7 @@ _CONFIG = {
     "font": "Helvetica, Arial, sans-serif",
     "view": {"stroke": None},
     "axis": _TEXT | {"titleFontWeight": 400, "gridColor": _GRID, "domain": False, "ticks": False},
-    "axisX": {"labelPadding": 6},
+    "axisX": {"labelPadding": 6, "labelFlush": False, "labelSeparation": 4},
     "axisY": {"labelPadding": 6},
     "legend": _TEXT | {"orient": "top", "title": None},
     "text": {"color": INK, "fontSize": 12},
@@ -48,7 +48,7 @@ def chart_of(rows: Iterable[Mapping[str, object]]) -> alt.Chart:
 def error_axis(metric: str) -> alt.Axis:
     kind = METRICS[metric]
     title = kind.error_title[0].upper() + kind.error_title[1:]
-    return alt.Axis(title=title, format="~%" if kind.percent else ",~g", tickCount=5)
+    return alt.Axis(title=title, format="~%" if kind.percent else alt.Undefined, tickCount=5)
 
 
 def part_colours(*parts: str) -> alt.Scale:

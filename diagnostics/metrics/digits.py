@@ -40,7 +40,9 @@ def _format(metric: str, amount: Estimate | float, unit: str, interval: bool) ->
 
 def _span(metric: str, amount: Estimate, unit: str) -> str:
     decimals = _decimals(metric, amount)
-    return " to ".join(_number(metric, end, decimals, unit) for end in (amount.low, amount.high))
+    return " to ".join(
+        _number(metric, end, decimals if end else 0, unit) for end in (amount.low, amount.high)
+    )
 
 
 def _number(metric: str, value: float, decimals: int, unit: str) -> str:

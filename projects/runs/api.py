@@ -1,7 +1,4 @@
-from typing import Any
-
 import msgspec
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -60,15 +57,16 @@ class RunTable(Children):
     serializer_class = RunSummarySerializer
     parent_field = "project"
 
-    def filter_queryset(self, queryset: QuerySet[Any]) -> RunQuerySet:
-        return table.runs_in_table(self.parent, filter_from(self.request.query_params), self.user)
+    def get_queryset(self) -> RunQuerySet:
+        wanted = filter_from(self.request.query_params)
+        return table.runs_in_table(self.parent, wanted, self.user)
 
 
 class RunSheet(RunTable):
     @extend_schema(responses={200: OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int, kind: str = "csv") -> HttpResponse:  # type: ignore[override]
         """The run table as a csv or xlsx file."""
-        rows = table.spreadsheet_rows(self.filter_queryset(self.get_queryset()), self.user)
+        rows = table.spreadsheet_rows(self.get_queryset(), self.user)
         return spreadsheet_response(f"{self.parent.name} runs", kind, table.HEADS, rows)
 
 

@@ -149,5 +149,6 @@ class GoalForm(forms.Form):
 
     def _keeps_a_figure(self) -> bool:
         plain = self.cleaned_data["reference"] is not None and "reference" not in self.changed_data
-        kept = plain or any(row.keeps_its_figure for row in (*self.levels, *self.pinned))
+        rows: list[Row[Any]] = [*self.levels, *self.pinned]
+        kept = plain or any(row.keeps_its_figure for row in rows)
         return kept and not self.cleaned_data["same_levels"]

@@ -2,7 +2,6 @@
 
 import msgspec
 from django.db import transaction
-from django.db.models import Max
 
 from diagnostics import goal as science
 from diagnostics import limits
@@ -52,10 +51,10 @@ def set_goal(project: Project, goal: science.Goal, *, reason: str = "", by: User
 
 def unfinished_rescoring(project: Project) -> list[Job]:
     """The latest job for a new goal and for a new dev set, if still going, failed or cancelled."""
-    latest = (
-        project.jobs.filter(kind__in=(RESCORE, CARRY_OVER)).values("kind").annotate(last=Max("pk"))
-    )
-    return list(Job.objects.filter(pk__in=latest.values("last")).exclude(status=Job.Status.DONE))
+    jobs = project.jobs.filter(kind__in=(RESCORE, CARRY_OVER)).order_by("pk")
+    latest = {kind: (pk, status) for kind, pk, status in jobs.values_list("kind", "pk", "status")}
+    unfinished = [pk for pk, status in latest.values() if status != Job.Status.DONE]
+    return list(jobs.filter(pk__in=unfinished)) if unfinished else []
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import overload
 
 import numpy as np
+import pandas as pd
 from django.core.exceptions import PermissionDenied
 from numpy.typing import NDArray
 
@@ -33,7 +34,7 @@ class PredictedRows(Sequence[PredictedRow]):
     def __init__(self, run: Run, ids: NDArray[np.int64]) -> None:
         self._target, self._outputs = run.split.target, run.load_outputs()
         # A run carried from an earlier split has not predicted the training rows added since.
-        self._ids = np.intersect1d(ids, self._outputs.predictions.ids)
+        self._ids = ids[np.isin(ids, self._outputs.predictions.ids)]
         self._table = run.split.dataset.load([*self._outputs.inputs, self._target.column])
 
     def __len__(self) -> int:
@@ -50,7 +51,9 @@ class PredictedRows(Sequence[PredictedRow]):
 
     def _build(self, ids: NDArray[np.int64]) -> list[PredictedRow]:
         said = self._outputs.predictions.of(ids)
-        actual = truth(self._table, self._target)[self._table.frame.index.get_indexer(ids)]
+        actual = truth(self._table, self._target)[
+            self._table.frame.index.get_indexer(pd.Index(ids))
+        ]
         columns = (
             ids.tolist(),
             self._table.rows(ids, self._outputs.inputs),

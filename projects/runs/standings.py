@@ -1,6 +1,7 @@
 """Ranks are worked out when a score changes and kept in columns, so that reading them is cheap."""
 
 import msgspec
+from django.db import connection
 
 from diagnostics.ranking import Entry, rank_runs
 from diagnostics.report import LimitCheck
@@ -34,8 +35,10 @@ def rerank(split_id: int, goal: Goal | None) -> None:
         pk, *before = rows[standing.position][:3]
         place = None if entries[standing.position].error is None else at
         if before != [standing.rank, place]:
-            moved.append(Run(pk=pk, rank=standing.rank, place=place))
-    Run.objects.bulk_update(moved, ["rank", "place"], batch_size=200)
+            moved.append((standing.rank, place, pk))
+    # A new leader moves every run, and `bulk_update` would hold the lock far longer.
+    with connection.cursor() as cursor:
+        cursor.executemany('UPDATE runs_run SET "rank" = %s, place = %s WHERE id = %s', moved)
 
 
 def best_run(split: Split | None, goal: Goal | None) -> Run | None:

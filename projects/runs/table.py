@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import cast
 
 from django.db.models import Q
 
 from projects.accounts.models import User
-from projects.runs.models import Run, RunQuerySet
+from projects.runs.models import RunQuerySet
 from projects.runs.reports import verdict_for, with_verdict
 from projects.teams.models import Project
 from projects.web.spreadsheets import Cell
@@ -30,7 +31,8 @@ class Filter:
 
 
 def runs_in_table(project: Project, wanted: Filter, viewer: User) -> RunQuerySet:
-    runs = Run.objects.filter(project=project).listed()
+    # Through the project, so that no row has to fetch it again.
+    runs = cast(RunQuerySet, project.runs.all()).listed()
     if wanted.split is not None:
         runs = runs.filter(split=wanted.split)
     if wanted.model:

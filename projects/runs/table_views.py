@@ -22,8 +22,12 @@ from projects.runs.table import HEADS, runs_in_table, spreadsheet_rows
 from projects.teams.pages import project_for, project_page
 from projects.web.spreadsheets import spreadsheet_response
 
-RUNS_PER_PAGE = 20
+RUNS_PER_PAGE = 15
 EXAMPLES_PER_PAGE = 10
+_NOT_SHOWN = (
+    *("created", "hypothesis", "outputs_file", "predictor", "evaluation__created"),
+    *(f"job__{name}" for name in ("created", "started", "heartbeat", "ended")),
+)
 
 
 class NoteForm(forms.Form):
@@ -37,17 +41,25 @@ def runs(request: SignedIn, pk: int) -> HttpResponse:
     if wanted.split is None and dev_sets:
         wanted = replace(wanted, split=split.pk if split else dev_sets[0][0])
     listed = runs_in_table(project, wanted, request.user)
-    earlier = project.runs.exclude(why_not_carried="").values_list("split", flat=True)
+    left_behind = []
+    if len(dev_sets) > 1:
+        left_behind = list(project.runs.exclude(why_not_carried="").values_list("split", flat=True))
+    # Only ids are sorted and counted. Whole rows are read for the one page that is shown.
+    page = Paginator(listed.values_list("pk", flat=True), RUNS_PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    shown = listed.filter(pk__in=list(page)).defer(*_NOT_SHOWN)
     return project_page(
         request,
         project,
         "runs/list.html",
-        page=Paginator(listed, RUNS_PER_PAGE).get_page(request.GET.get("page")),
+        page=page,
+        runs=list(shown),
         split=split,
         wanted=wanted,
         filtered=any((wanted.model, wanted.verdict, wanted.starred, wanted.words)),
         dev_sets=dev_sets,
-        left_behind=list(earlier) if len(dev_sets) > 1 else [],
+        left_behind=left_behind,
         rescoring=unfinished_rescoring(project),
         families=MODELS.values(),
         verdicts=get_args(Verdict),

@@ -137,4 +137,4 @@ def test_no_rank_is_shown_while_rescoring_waits(team, run, monkeypatch):
     assert reply.json()["status"] == "queued"
     page = team.reviewer.pages.get(f"/projects/{team.project.pk}/runs/")
     assert "being scored and ranked again" in page.text
-    assert [it.rank for it in page.context["page"]] == [None]
+    assert [it.rank for it in page.context["runs"]] == [None]

@@ -26,6 +26,7 @@ def test_added_rows_rescore_the_stored_model_without_retraining(team, dataset, s
     assert f"run {carried.number}</a>" in team.owner.pages.get(run.get_absolute_url()).text
     assert "without retraining" in team.owner.pages.get(carried.get_absolute_url()).text
     post(team.owner, f"runs/{carried.pk}/analyses/", {"kind": "importance"})
+    post(team.owner, f"runs/{carried.pk}/tallies/", {"size": 5, "categories": ["Odd"]})
     refit = team.owner.api.post(f"/api/v1/runs/{carried.pk}/analyses/", {"kind": "ablation"})
     assert "earlier split" in refit.json()["run"][0]
 
@@ -45,7 +46,7 @@ def test_the_same_file_uploaded_afresh_is_not_trusted(team, run):
 def test_runs_on_different_dev_sets_are_neither_ranked_together_nor_compared(team, dataset, run):
     later = train(team, make_split(team, dataset, plan={"seed": 7}), "linear")
     assert [it.rank for it in Run.objects.all()] == [1, 1]
-    assert list(team.owner.pages.get(f"/projects/{team.project.pk}/runs/").context["page"]) == [
+    assert list(team.owner.pages.get(f"/projects/{team.project.pk}/runs/").context["runs"]) == [
         later
     ]
     reply = team.owner.api.get(f"/api/v1/runs/{later.pk}/against/{run.pk}/")

@@ -50,7 +50,7 @@ def test_runs_are_starred_annotated_filtered_and_exported(team, runs):
     team.member.api.patch(f"/api/v1/runs/{run.pk}/", {"note": "=1+1 was <b>Blind</b>"})
     for query in ("starred=on", "model=linear", "words=blind"):
         assert [it["number"] for it in table(team, query)] == [2]
-        assert list(team.reviewer.pages.get(f"{page}/?{query}").context["page"]) == [run]
+        assert list(team.reviewer.pages.get(f"{page}/?{query}").context["runs"]) == [run]
     sheet = team.reviewer.pages.get(f"{page}.csv?starred=on").content
     assert sheet == team.reviewer.api.get(f"/api/v1{page}.csv?starred=on").content
     (row,) = csv.DictReader(io.StringIO(sheet.decode("utf-8-sig")))
