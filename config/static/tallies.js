@@ -9,6 +9,7 @@ function listenForKeys(form, inputs, others = {}) {
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || form.inert) return;
     const { key, target } = event;
+    if (target.matches("#typed")) return;
     if (target.matches("textarea, #name")) {
       const done = key === "Enter" && !event.shiftKey && target.matches("textarea");
       if (done || key === "Escape") target.blur();
@@ -56,4 +57,8 @@ if (byId("workbench")) {
   });
 }
 if (byId("settling")) listenForKeys(byId("settling"), "[name=ticks]", { enter: () => byId("settling").requestSubmit() });
+if (byId("labelling")) {
+  const press = (id) => () => byId(id)?.click();
+  listenForKeys(byId("labelling"), "[data-class]", { enter: press("keep"), s: press("unsure"), arrowleft: press("back") });
+}
 if (byId("grid")) setUpGrid(byId("grid"));

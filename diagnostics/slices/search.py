@@ -124,16 +124,20 @@ def _evidence(
 
 def _clumping(inside: Bits, bad: Mask, units: NDArray[np.int64]) -> Floats:
     """How many rows of each slice count as one, because rows of a group go wrong together."""
-    distinct, unit = np.unique(units, return_inverse=True)
-    effects = np.ones(len(inside))
-    if len(distinct) in (1, len(units)):
+    _, unit, sizes = np.unique(units, return_inverse=True, return_counts=True)
+    effects, together = np.ones(len(inside)), np.flatnonzero(sizes[unit] > 1)
+    if len(sizes) == 1 or not len(together):
         return effects
-    surprise = bad - bad.mean()
+    # The variance of the slice's excess of errors, were rows independent.
+    rate, n, wrong = bad.mean(), _count(inside), _count(inside & _pack(bad))
+    shares, within = n / len(bad), wrong * (1 - rate) ** 2 + (n - wrong) * rate**2
+    apart = (1 - shares) ** 2 * within + shares**2 * (len(bad) * rate * (1 - rate) - within)
+    # Only rows that have company add to it, and where units are just copies they are few.
+    surprise, unit = bad[together] - rate, np.unique(unit[together], return_inverse=True)[1]
     for at, bits in enumerate(inside):
-        meets = _unpack(bits, len(bad))
-        scores = (meets - meets.mean()) * surprise
-        by_unit = np.bincount(unit, scores)
-        effects[at] = max(1.0, by_unit @ by_unit / (scores @ scores))
+        scores = (_unpack(bits, len(bad))[together] - shares[at]) * surprise
+        added = np.square(np.bincount(unit, scores)).sum() - np.square(scores).sum()
+        effects[at] += max(0.0, added / apart[at])
     return effects
 
 

@@ -10,7 +10,7 @@ from django.db.models import Max, ProtectedError, RestrictedError
 from diagnostics.errors import Refused
 from diagnostics.reading import ColumnOptions, ReadOptions
 from projects.accounts.models import User
-from projects.datasets.models import Dataset, Upload
+from projects.datasets.models import Dataset, LabelFix, Upload
 from projects.datasets.sharing import require_no_open_task, require_own
 from projects.files import store
 from projects.jobs.actions import enqueue
@@ -106,6 +106,10 @@ def answer_questions(dataset: Dataset, answers: Mapping[int, int], *, by: User) 
     return _revise(dataset, uploads, " ".join(said), by)
 
 
+def revise_labels(dataset: Dataset, fixes: Sequence[LabelFix], change: str, by: User) -> Dataset:
+    return _revise(dataset, _uploads_to_revise(dataset, by), change, by, fixes)
+
+
 @transaction.atomic
 def delete_dataset(dataset: Dataset, *, by: User) -> None:
     """Deletes one version and its splits. The collector frees the files later."""
@@ -136,7 +140,9 @@ def _uploads_to_revise(dataset: Dataset, by: User) -> list[Upload]:
 
 
 @transaction.atomic
-def _revise(parent: Dataset, uploads: list[Upload], change: str, by: User) -> Dataset:
+def _revise(
+    parent: Dataset, uploads: list[Upload], change: str, by: User, fixes: Sequence[LabelFix] = ()
+) -> Dataset:
     parent.project.lock()
     versions = parent.project.datasets.filter(lineage=parent.lineage)
     # A row's id depends on its upload's place, so versions may not add different files there.
@@ -152,7 +158,12 @@ def _revise(parent: Dataset, uploads: list[Upload], change: str, by: User) -> Da
         change=change,
         by=by,
     )
-    return _start_reading(child, uploads)
+    _start_reading(child, uploads)
+    fixes = [*parent.fixes.all(), *fixes]
+    for fix in fixes:
+        fix.pk, fix.dataset, fix.version = None, child, fix.version or child.version
+    LabelFix.objects.bulk_create(fixes, batch_size=500)
+    return child
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 from numpy.typing import NDArray
 
 from diagnostics import split as science
@@ -15,6 +16,7 @@ from diagnostics.predictions import Baselines
 from diagnostics.reading import FileReading, Question, ReadOptions
 from diagnostics.table import Table
 from diagnostics.target import Target
+from projects.accounts.models import User
 from projects.jobs.models import Worked
 from projects.teams.models import Goal, InProject, Numbered
 
@@ -107,6 +109,29 @@ class Upload(models.Model):
     @cached_property
     def reading(self) -> FileReading | None:
         return msgspec.convert(self.stored_reading, FileReading) if self.stored_reading else None
+
+
+class LabelFix(models.Model):
+    """A label that the team changed. Each version has a copy of every fix made before it."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="fixes")
+    # The version that first had it.
+    version = models.PositiveIntegerField()
+    row = models.BigIntegerField()
+    column = models.TextField()
+    was = models.TextField()
+    label = models.TextField()
+    # See `diagnostics.labels.fixes.Fix`.
+    like = models.BigIntegerField(null=True)
+    proposed_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    accepted_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    accepted = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["version", "id"]
+
+    def __str__(self) -> str:
+        return f"The fix of row {self.row} in version {self.version}"
 
 
 class Split(Numbered, Worked):

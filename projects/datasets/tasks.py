@@ -7,6 +7,7 @@ from diagnostics.profiles import profile_table
 from diagnostics.progress import between
 from diagnostics.reading import Upload, read_files
 from diagnostics.splitting import make_split
+from projects.datasets.fixing import with_fixes
 from projects.datasets.models import Dataset, Split
 from projects.datasets.seal import seal_on
 from projects.datasets.splitting import carry_split_forward
@@ -25,6 +26,7 @@ def read(dataset_id: int, work: Work) -> None:
             for path, upload in zip(paths, uploads, strict=True)
         ]
         reading = read_files(files, progress=between(work.progress, 0, 0.9))
+    reading = with_fixes(dataset, reading)
     work.progress(0.9, "Saving the table")
     dataset.table_file = store.keep(reading.table.save, ".parquet")
     dataset.rows = len(reading.table.frame)
@@ -40,7 +42,7 @@ def read(dataset_id: int, work: Work) -> None:
             upload.stored_reading = msgspec.to_builtins(file)
             upload.save()
         # With a question open, the columns are not yet what the team will train on.
-        if not reading.questions:
+        if not reading.questions or dataset.fixes.filter(version=dataset.version).exists():
             carry_split_forward(dataset)
 
 

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import cache, cached_property
 
+import numpy as np
+
 from diagnostics.carrying import carry, require_unseen
 from diagnostics.errors import Refused
 from diagnostics.finding import leaking_columns
@@ -10,6 +12,7 @@ from diagnostics.goal import check_goal
 from diagnostics.predictions import Baselines
 from diagnostics.table import Table
 from diagnostics.training import fit_baselines
+from projects.datasets.fixing import differ_only_in_labels
 from projects.datasets.models import Split
 from projects.files import store
 from projects.runs.models import Evaluation, Run
@@ -30,7 +33,8 @@ class Carrier:
     def score(self, origin: Run) -> Evaluation:
         """Neither the evaluation nor its run is saved yet. Refused says why there is none."""
         split = self._split
-        if not origin.predictor:
+        relabelled = self._only_labels_changed(origin.split)
+        if not (origin.predictor or relabelled):
             raise Refused("It has predictions, but no stored model to predict other rows with.")
         if origin.split.dataset.lineage != split.dataset.lineage:
             raise Refused(
@@ -49,13 +53,22 @@ class Carrier:
             by_id=origin.by_id,
         )
         check_goal(self._table, run.aim(self._goal))
-        outputs = carry(
-            origin.load_predictor(), origin.load_outputs(), trained_on, self._table, parts
-        )
-        outputs = replace(outputs, baselines=self._baselines_without(origin.recipe.drop))
+        outputs = origin.load_outputs()
+        if relabelled:
+            # The fit to a few rows is judged on labels that it may no longer have been given.
+            outputs = replace(outputs, few_rows=None)
+        else:
+            outputs = carry(origin.load_predictor(), outputs, trained_on, self._table, parts)
+            outputs = replace(outputs, baselines=self._baselines_without(origin.recipe.drop))
         evaluation = score(run, self._goal, self._table, outputs)
         run.outputs_file = store.keep(outputs.save, ".outputs")
         return evaluation
+
+    def _only_labels_changed(self, earlier: Split) -> bool:
+        """Then the stored predictions still stand, those of the side fits too."""
+        return differ_only_in_labels(earlier.dataset, self._split.dataset) and np.array_equal(
+            self._parts_of(earlier).parts, self._parts_of(self._split).parts
+        )
 
     def _fit_baselines(self, dropped: tuple[str, ...]) -> Baselines | None:
         """None where the split's own will do, because they read nothing that the run may not."""

@@ -6,6 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
+from diagnostics.charts.tally import ranked_categories
+from diagnostics.charts.theme import Chart
 from diagnostics.goal import Metric
 from diagnostics.metrics.rows import Floats
 from diagnostics.tallying.agreement import alpha
@@ -76,6 +78,15 @@ class Answer:
     def side_by_side(self) -> list[tuple[Line, Line | None]]:
         others = {it.category: it for it in self.train_dev.lines} if self.train_dev else {}
         return [(line, others.get(line.category)) for line in self.dev.lines]
+
+    @property
+    def chart(self) -> Chart:
+        ceilings = {
+            part.part: [(line.category.name, line.ceiling) for line in part.lines if line.ceiling]
+            for part in (self.dev, self.train_dev)
+            if part
+        }
+        return ranked_categories(ceilings, self.dev.metric.name)
 
 
 def answer_of(tally: Tally, votes: Votes | None = None) -> Answer:

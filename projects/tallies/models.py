@@ -12,6 +12,7 @@ from diagnostics.tallying.population import Population
 from projects.accounts.models import User
 from projects.jobs.models import Worked
 from projects.runs.models import Run
+from projects.tallies.labels import models as label_models  # noqa: F401 (registers them)
 from projects.teams.models import Goal, InProject, Numbered, Project, Row
 
 FORMAT = 1

@@ -1,6 +1,8 @@
 from django.urls import path
 
 from projects.tallies import batch_views, category_views, views, workbench
+from projects.tallies.labels import views as labels
+from projects.tallies.patterns import views as patterns
 
 app_name = "tallies"
 urlpatterns = [
@@ -19,4 +21,15 @@ urlpatterns = [
     path("tallies/<int:pk>/grid/", batch_views.grid, name="grid"),
     path("tallies/<int:pk>/disagreements/", batch_views.disagreements, name="disagreements"),
     path("categories/<int:pk>/", category_views.category, name="category"),
+    path("runs/<int:pk>/patterns/", patterns.patterns, name="patterns"),
+    path("runs/<int:pk>/patterns/category/", patterns.category, name="rule-category"),
+    path("runs/<int:pk>/rows/<int:row>/", patterns.row, name="row"),
+    path("runs/<int:pk>/labels/", labels.start, name="labels"),
+    path("labellings/<int:pk>/", labels.labelling, name="labelling"),
+    path("labellings/<int:pk>/next/", labels.next_question, name="next-question"),
+    path("labellings/<int:pk>/examples/<int:number>/", labels.question, name="question"),
+    path("labellings/<int:pk>/fixes/", labels.accept, name="accept-fixes"),
+    path("labellings/<int:pk>/close/", labels.close, name="close-study"),
+    path("labellings/<int:pk>/references/", labels.adopt, name="adopt-levels"),
+    path("datasets/<int:pk>/fixes/", labels.record, name="label-record"),
 ]

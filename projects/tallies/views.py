@@ -5,7 +5,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from diagnostics.charts.tally import ranked_categories
 from diagnostics.errors import Refused
 from projects.accounts.requests import SignedIn
 from projects.runs.models import Run
@@ -104,13 +103,7 @@ def extend(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def chart(request: SignedIn, pk: int) -> HttpResponse:
-    answer = answer_of(tally_for(request.user, pk))
-    ceilings = {
-        part.part: [(line.category.name, line.ceiling) for line in part.lines if line.ceiling]
-        for part in (answer.dev, answer.train_dev)
-        if part
-    }
-    return chart_response(request, ranked_categories(ceilings, answer.dev.metric.name))
+    return chart_response(request, answer_of(tally_for(request.user, pk)).chart)
 
 
 def sheet(request: SignedIn, pk: int, kind: str) -> HttpResponse:

@@ -1,0 +1,57 @@
+"""Choosing and ordering dev rows to look through. Unlike a sample, this gives no shares."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from diagnostics.labels.spelling import value_of
+from diagnostics.metrics.rows import Floats, Rows
+from diagnostics.slices.condition import Condition
+from diagnostics.slices.matching import rows_meeting
+from diagnostics.slices.weak import counts_as_error
+from diagnostics.table import Table
+from diagnostics.tallying.population import Ints
+
+Show = Literal["errors", "correct", "all"]
+Order = Literal["most", "least"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    show: Show = "errors"
+    # By confidence, or for a quantity by the size of the miss.
+    order: Order = "most"
+    # Together, a cell of the confusion matrix.
+    actual: str = ""
+    predicted: str = ""
+    conditions: tuple[Condition, ...] = ()
+
+
+@dataclass(frozen=True)
+class Selected:
+    ids: Ints
+    # The rows that meet the cell and the conditions, errors or not, and the errors among them.
+    matching: int
+    errors: int
+
+
+def select(table: Table, rows: Rows, ids: Ints, selection: Selection) -> Selected:
+    """`table` needs only the columns of the conditions."""
+    keep, wrong = rows_meeting(table, ids, selection.conditions), counts_as_error(rows)
+    for label, values in ((selection.actual, rows.actual), (selection.predicted, rows.predicted)):
+        if label:
+            keep &= values == value_of(label, rows.classes)
+    shown = keep if selection.show == "all" else keep & (wrong == (selection.show == "errors"))
+    strength = _strength(rows)[shown]
+    order = np.argsort(-strength if selection.order == "most" else strength, kind="stable")
+    return Selected(ids[shown][order], int(keep.sum()), int((keep & wrong).sum()))
+
+
+def _strength(rows: Rows) -> Floats:
+    assert rows.predicted is not None
+    if not rows.classes:
+        return np.abs(rows.predicted - rows.actual)
+    if rows.probabilities is None:
+        return np.zeros(len(rows))
+    return rows.probabilities[np.arange(len(rows)), rows.predicted.astype(np.intp)]

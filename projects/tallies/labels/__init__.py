@@ -1,0 +1,1 @@
+"""People label rows: to find wrong labels, and to measure human level."""

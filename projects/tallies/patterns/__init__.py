@@ -1,0 +1,1 @@
+"""Weak slices, and browsing a run's dev rows."""
