@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import cast
 
 from django.db.models import Q
 
@@ -32,7 +31,7 @@ class Filter:
 
 def runs_in_table(project: Project, wanted: Filter, viewer: User) -> RunQuerySet:
     # Through the project, so that no row has to fetch it again.
-    runs = cast(RunQuerySet, project.runs.all()).listed()
+    runs = project.runs.all().listed()
     if wanted.split is not None:
         runs = runs.filter(split=wanted.split)
     if wanted.model:
