@@ -10,7 +10,7 @@ from diagnostics.errors import Refused
 from diagnostics.estimate import Estimate
 from diagnostics.report import Fault, LimitCheck, Stage
 from projects.jobs.serializers import WorkedSerializer
-from projects.runs.final_test import final_test
+from projects.runs.final_test import FinalTest, final_test
 from projects.runs.models import Run, TestLook
 from projects.runs.reports import outcome_for, report_for, verdict_for
 from projects.runs.table import Filter
@@ -53,9 +53,12 @@ class FinalTestSerializer(serializers.Serializer[object]):
     gap = Typed(Estimate, allow_null=True)
     stage = Typed(Stage)
     dev_uses = serializers.IntegerField()
-    released = serializers.PrimaryKeyRelatedField[Any](
-        many=True, read_only=True, help_text="Splits that gave up the seal before the look."
+    released = serializers.SerializerMethodField(
+        help_text="Splits that gave up the seal before the look."
     )
+
+    def get_released(self, final: FinalTest) -> list[int]:
+        return [split.pk for split in final.released]
 
 
 class RunSerializer(RunSummarySerializer):
