@@ -30,17 +30,25 @@ def as_frame(dataset: Dataset, split: Split | None) -> pd.DataFrame:
     return frame
 
 
-def download(dataset: Dataset, split: Split | None, format: Format) -> FileResponse:
-    require_read(dataset)
-    frame, suffix = as_frame(dataset, split), str(format)
-    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+def suffix_of(dataset: Dataset, format: Format) -> str:
+    return "zip" if format == "csv" and dataset.image_column else format
+
+
+def write_rows(dataset: Dataset, split: Split | None, format: Format, file: IO[bytes]) -> None:
+    frame = as_frame(dataset, split)
     if format == "parquet":
         frame.to_parquet(file, index=False)
     elif dataset.image_column:
         _write_archive(frame, dataset.image_column, file)
-        suffix = "zip"
     else:
         write_csv(frame, file)
+
+
+def download(dataset: Dataset, split: Split | None, format: Format) -> FileResponse:
+    require_read(dataset)
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    write_rows(dataset, split, format, file)
+    suffix = suffix_of(dataset, format)
     file.seek(0)
     name = slugify(dataset.name.rpartition(".")[0]) or "data"
     return FileResponse(file, as_attachment=True, filename=f"{name}-v{dataset.version}.{suffix}")

@@ -1,0 +1,1 @@
+"""What a project has done, to read and to take away: timeline, final report and zip."""
