@@ -1,7 +1,7 @@
 from django.contrib import messages
 from django.db.models import Count, F
 from django.db.models.functions import Greatest
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
@@ -79,6 +79,8 @@ def publish_task(request: SignedIn, pk: int, split: int) -> HttpResponse:
 def grant_look(request: SignedIn, pk: int) -> HttpResponse:
     course = course_for(request.user, pk, "staff")
     form = GrantForm(request.POST, Project.objects.visible_to(request.user).filter(course=course))
+    if form.has_error("team", "invalid_choice"):
+        raise Http404
     if not form.is_valid():
         raise Refused("Choose one of the teams that you review, and say why it gets another look.")
     project = form.cleaned_data["team"]

@@ -1,0 +1,110 @@
+"""One of everything that a route can name, in a course's team and in a project outside it."""
+
+from datetime import timedelta
+from types import SimpleNamespace
+
+from django.utils import timezone
+
+from projects.reviews.submitting import Work, submit
+from projects.semester.staffing import add_staff, give_teams
+from projects.teams.actions import add_member, create_project
+from projects.teams.next_steps import add_next_step
+from tests.conftest import Person
+from tests.examples import as_csv, customers
+from tests.scenes import make_split, post, train, upload
+
+
+def set_scene(classroom):
+    """By role: the person, and the ids that stand for the names in the rules.
+
+    A course's teams have no owner, so the owner is asked about a project outside the course.
+    """
+    course, red, teacher = classroom.course, classroom.red, classroom.instructor.user
+    owner, reviewer, other, _ = (
+        Person(f"{name}@example.org") for name in ("owner", "reviewer", "other", "guest")
+    )
+    add_member(red, reviewer.user.email, "reviewer", by=teacher)
+    give_teams(
+        add_staff(course, other.user.email, "assistant", by=teacher), [classroom.blue], by=teacher
+    )
+    in_red = _furnish(red, classroom.ada, teacher)
+    outside = _furnish(create_project("Own", by=owner.user), owner, owner.user)
+    shared = _furnish_course(classroom) | {"red": red.pk, "red_split": in_red["split"]}
+    people = {
+        "anonymous": None,
+        "outsider": classroom.outsider,
+        "reviewer": reviewer,
+        "member": classroom.ada,
+        "owner": owner,
+        "classmate": classroom.cy,
+        "assistant": classroom.assistant,
+        "other assistant": other,
+        "instructor": classroom.instructor,
+    }
+    return {
+        role: (person, shared | (outside if role == "owner" else in_red))
+        for role, person in people.items()
+    }
+
+
+def _furnish(project, author, manager):
+    team = SimpleNamespace(project=project, owner=author)
+    content = as_csv(customers(200))
+    unsplit, dataset = upload(team, content), upload(team, content)
+    split = make_split(team, dataset)
+    run, parts = train(team, split), split.load()
+    tally = post(author, f"runs/{run.pk}/tallies/", {"size": 3, "categories": ["New"]})
+    author.api.put(
+        f"/api/v1/tallies/{tally['id']}/marks/{tally['items'][0]}/", {"categories": ["New"]}
+    )
+    invited = add_member(project, "invited@example.org", "reviewer", by=manager)
+    return {
+        "project": project.pk,
+        "guest": add_member(project, "guest@example.org", "reviewer", by=manager).pk,
+        "invitation": invited.invitation.pk,
+        "token": invited.link.split("/")[-2],
+        "step": add_next_step(project, "More rows", owner=None, by=author.user).pk,
+        "dataset": dataset.pk,
+        "upload": dataset.uploads.get().pk,
+        "unsplit_upload": unsplit.uploads.get().pk,
+        "goal": run.goal_id,
+        "split": split.pk,
+        "dev_row": parts.ids_in("dev")[0],
+        "test_row": parts.ids_in("test")[0],
+        "run": run.pk,
+        "job": run.job_id,
+        "analysis": post(author, f"runs/{run.pk}/analyses/", {"kind": "importance"})["id"],
+        "tally": tally["id"],
+        "item": tally["items"][0],
+        "category": run.tallies.get().categories.get().pk,
+        "labelling": post(author, f"runs/{run.pk}/labellings/", {"kind": "humans"})["id"],
+        "deployment": post(author, f"runs/{run.pk}/deployments/")["id"],
+    }
+
+
+def _furnish_course(classroom):
+    course, red = classroom.course, classroom.red
+    due, work = timezone.now() + timedelta(days=1), Work("Because.", "More.", red.runs.get())
+    private, reviewed = (
+        submit(
+            red,
+            course.milestones.create(title=title, due=due, peer_review=True),
+            work,
+            by=classroom.ada.user,
+        )
+        for title in ("Unreviewed", "Read by Blue")
+    )
+    # Never handed out, so that Red keeps the use of its own data.
+    task = course.tasks.create(name="Task", looks=1, stored_goal=red.goals.get().stored)
+    return {
+        "course": course.pk,
+        "student": classroom.student("ada").pk,
+        "post": course.staff.get(user=classroom.assistant.user).pk,
+        "task": task.pk,
+        "saved": course.saved_comments.create(text="Say why.").pk,
+        "milestone": private.milestone_id,
+        "submission": private.pk,
+        "peer_submission": reviewed.pk,
+        "peer_review": reviewed.peer_reviews.create(project=classroom.blue).pk,
+        "notification": classroom.ada.user.notifications.first().pk,
+    }
