@@ -4,7 +4,7 @@ import { Workbench } from "./tallies-workbench.js";
 
 const byId = (id) => document.getElementById(id);
 
-/** Number keys press the form's `inputs`, and `others` says what other keys do. */
+/** Number keys press the form's `inputs`, or else what has that `data-key`, and `others` says what other keys do. */
 function listenForKeys(form, inputs, others = {}) {
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || form.inert) return;
@@ -17,7 +17,7 @@ function listenForKeys(form, inputs, others = {}) {
     } else if (key === "Enter" && target.matches("a, button, summary")) return;
     // By position, so that the keys work where digits need Shift.
     const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
-    const input = digit && form.querySelectorAll(inputs)[(Number(digit) + 9) % 10];
+    const input = digit && (inputs ? form.querySelectorAll(inputs)[(Number(digit) + 9) % 10] : form.querySelector(`[data-key="${digit}"]`));
     const action = input ? () => input.click() : others[key.toLowerCase()];
     if (!action) return;
     event.preventDefault();
@@ -59,6 +59,6 @@ if (byId("workbench")) {
 if (byId("settling")) listenForKeys(byId("settling"), "[name=ticks]", { enter: () => byId("settling").requestSubmit() });
 if (byId("labelling")) {
   const press = (id) => () => byId(id)?.click();
-  listenForKeys(byId("labelling"), "[data-class]", { enter: press("keep"), s: press("unsure"), arrowleft: press("back") });
+  listenForKeys(byId("labelling"), null, { enter: press("keep"), s: press("unsure"), arrowleft: press("back") });
 }
 if (byId("grid")) setUpGrid(byId("grid"));

@@ -33,7 +33,7 @@ def apply_fixes(table: Table, fixes: Sequence[Fix]) -> tuple[Table, int]:
             else:
                 cell = float(fix.label) if column.type == "number" else None
             if not pd.isna(cell):
-                after.loc[fix.row], applied = cell, applied + 1
+                after.at[fix.row], applied = cell, applied + 1
         if column.type == "category":
             after = after.cat.remove_unused_categories()
         frame[column.name] = after

@@ -22,10 +22,10 @@ def doubt(rows: Rows) -> Floats:
     """How strongly each prediction speaks against its label. Only the order means anything."""
     assert rows.predicted is not None
     if not rows.classes:
-        return np.abs(rows.predicted - rows.actual)
+        return np.asarray(np.abs(rows.predicted - rows.actual))
     if rows.probabilities is None:
         return (rows.predicted != rows.actual).astype(np.float64)
-    return -rows.probabilities[np.arange(len(rows)), rows.actual.astype(np.intp)]
+    return np.asarray(-rows.probabilities[np.arange(len(rows)), rows.actual.astype(np.intp)])
 
 
 def make_queue(rows: Rows, in_dev: Mask, size: int, seed: int) -> Queue:

@@ -90,9 +90,10 @@ def impact_on(
     share = wrong_share(dev, run, reviewed)
     rates = [counts_as_error(dev.rows(it.predictions, it.classes)).mean() for it in (run, rival)]
     apart = float(abs(rates[0] - rates[1]))
-    lead = f"the {format_gap('accuracy', apart)} between their error rates"
+    lead = f"the {format_gap('accuracy', apart)} between the two error rates"
     if share.value >= apart and share.value > 0:
-        return Impact("could change", f"Wrong labels could change {against}: they reach {lead}.")
+        why = f"their share reaches {lead}" if apart else "the two have the same error rate"
+        return Impact("could change", f"Wrong labels could change {against}: {why}.")
     # Each wrong label can take a row from one run and give it to the other.
     if 2 * share.high < apart and dev.metric.name == "accuracy":
         return Impact("too few", f"Wrong labels are too few to change {against}, given {lead}.")
@@ -129,8 +130,8 @@ def pattern_in(reviewed: Sequence[Reviewed], class_counts: Mapping[str, int]) ->
         )
     return Pattern(
         False,
-        "They look like random slips: no direction is commoner than chance would make it. "
-        "In training rows such slips do little harm.",
+        "So far they do not look systematic: slips at random could "
+        "lean as much one way. In training rows such slips do little harm.",
     )
 
 

@@ -87,7 +87,7 @@ class Cells:
         tests: tuple[Test, ...] = OF_LENGTH if is_text else ("is at most", "is above")
         for test, shares in zip(tests, (np.array(LOW_CUTS), 1 - np.array(LOW_CUTS)), strict=True):
             cuts = np.unique(np.minimum(np.searchsorted(below, shares), len(values) - 2))
-            found += [Condition(name, test, self._spell(values[cut])) for cut in cuts]
+            found += [Condition(name, test, self._spell(cut)) for cut in values[cuts].tolist()]
         return found
 
     def _spell(self, number: float) -> str:

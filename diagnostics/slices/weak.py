@@ -15,7 +15,8 @@ from diagnostics.slices.search import FEWEST_ROWS, search
 from diagnostics.table import Table
 from diagnostics.tallying.population import population_of
 
-MOST_COLUMNS = 200
+MOST_COLUMNS = 1_000
+MOST_CELLS = 10_000_000
 MOST_ROWS = 50_000
 # A quantity is never exactly right, so this share of rows, the furthest off, count as its errors.
 FAR_OFF = 0.2
@@ -36,7 +37,8 @@ def weak_slices(
     measure = _row_metric(metric, rows)
     losses, searched = row_losses(measure, rows), _at_most(MOST_ROWS, len(ids))
     at = np.searchsorted(table.frame.index.to_numpy(), ids[searched])
-    columns = [Cells.of(table, names[it], at) for it in _at_most(MOST_COLUMNS, len(names))]
+    chosen = _at_most(min(MOST_COLUMNS, MOST_CELLS // len(at)), len(names))
+    columns = [Cells.of(table, names[it], at) for it in chosen]
     found = search(columns, counts_as_error(rows)[searched], rows.units[searched])
     if not found:
         return ()

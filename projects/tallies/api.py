@@ -1,5 +1,5 @@
 from django.shortcuts import get_object_or_404
-from django.urls import path
+from django.urls import include, path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -165,4 +165,6 @@ urlpatterns = [
     path("tallies/<int:pk>/items/", Items.as_view()),
     path("tallies/<int:pk>/categories/", Categories.as_view()),
     path("tallies/<int:pk>/marks/<int:item_id>/", OwnMark.as_view()),
+    path("", include("projects.tallies.patterns.api")),
+    path("", include("projects.tallies.labels.api")),
 ]

@@ -14,7 +14,7 @@ from projects.datasets.models import Dataset
 from projects.jobs.serializers import WorkedSerializer
 from projects.tallies.labels import actions, humans
 from projects.tallies.labels.fixing import accept_fixes
-from projects.tallies.labels.models import Kind, Labelling, Question
+from projects.tallies.labels.models import Kind, Labelling
 from projects.tallies.labels.review import review_of
 from projects.teams.routes import Children, One, VisibleRoute
 from projects.web.fields import Typed
@@ -31,7 +31,7 @@ class LabellingSerializer(WorkedSerializer):
     closed = serializers.BooleanField()
 
 
-class QuestionSerializer(serializers.Serializer[Question]):
+class QuestionSerializer(serializers.Serializer[object]):
     number = serializers.IntegerField()
     part = serializers.CharField()
     example = Typed(Example, help_text="When blind, it has no label and no model output.")

@@ -103,7 +103,7 @@ def _weigh(run: Run, reviewed: list[Reviewed]) -> Weighed:
     scorer, outputs = scorer_of(run), run.load_outputs()
     dev, rows = scorer.on("dev"), scorer.labelled
     fixed = relabelled(dev, weighing.fixes_in(reviewed))
-    others = run.split.runs.in_full().exclude(pk=run.pk).filter(evaluation__isnull=False)  # type: ignore[attr-defined]
+    others = run.split.runs.in_full().exclude(pk=run.pk).filter(evaluation__isnull=False)
     rivals = {it: it.load_outputs() for it in others.best_first()[: RUNS_SHOWN - 1]}
     if rivals:
         best = next(iter(rivals))

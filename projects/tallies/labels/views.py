@@ -19,8 +19,7 @@ from projects.teams.pages import project_page
 from projects.web.forms import posted
 from projects.web.refusals import shown_on
 
-# With more classes than number keys, they are chosen from a list.
-MOST_BUTTONS = 10
+KEYS = tuple("1234567890")
 
 
 class StartForm(forms.Form):
@@ -75,11 +74,17 @@ def question(request: SignedIn, pk: int, number: int) -> HttpResponse:
         question=question,
         reply=question.replies.filter(by=request.user).first(),
         form=form,
-        as_buttons=0 < len(labelling.classes) <= MOST_BUTTONS,
+        buttons=_buttons(labelling.classes),
         total=total,
         left=to_go,
         answered=total - to_go,
     )
+
+
+def _buttons(classes: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each class and its key. A class that is a digit has that digit. Too many are typed."""
+    keys = classes if set(classes) <= set(KEYS) else KEYS
+    return list(zip(classes, keys, strict=False)) if len(classes) <= len(KEYS) else []
 
 
 def labelling(request: SignedIn, pk: int) -> HttpResponse:

@@ -41,7 +41,8 @@ def patterns(request: SignedIn, pk: int) -> HttpResponse:
             page = pages.get_page(request.GET.get("page"))
             examples = actions.glances(run, selected.ids[list(page)])
             cells = [
-                {it.column: it.text for it in (*example.values, *example.passages)}
+                {it.column: it.text for it in example.values}
+                | {it.column: it.text for it in example.passages}
                 for example in examples
             ]
             shared = [
