@@ -24,7 +24,7 @@ def doubt(rows: Rows) -> Floats:
     if not rows.classes:
         return np.asarray(np.abs(rows.predicted - rows.actual))
     if rows.probabilities is None:
-        return (rows.predicted != rows.actual).astype(np.float64)
+        return np.asarray(rows.predicted != rows.actual, np.float64)
     return np.asarray(-rows.probabilities[np.arange(len(rows)), rows.actual.astype(np.intp)])
 
 
