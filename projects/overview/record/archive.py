@@ -161,7 +161,7 @@ def _write_predictions(run: Run, parts: "pd.Series[str]", file: IO[bytes]) -> No
     classes = np.array(outputs.classes)
     columns = {
         "row_id": said.ids,
-        "part": parts.loc[said.ids].to_numpy(),
+        "part": parts.reindex(said.ids).to_numpy(),
         "predicted": classes[said.values.astype(int)] if outputs.classes else said.values,
     }
     if said.probabilities is not None:

@@ -123,3 +123,15 @@ def test_formulas_in_the_zip_stay_text(team, jobs_run):
     assert table(archive, "runs.csv")["note"][0] == "'@SUM(A1)"
     assert table(archive, "runs/1/predictions.csv")["predicted"].str.startswith("'=").all()
     assert table(archive, "tallies/tally-1.csv")["'=New"][:3].tolist() == [1, 1, 1]
+
+
+def test_a_quantity_is_reported_and_exported_too(team, dataset):
+    run = train(team, make_split(team, dataset, "bill"), "linear")
+    report = get(team, "report.html").text
+    assert "Residuals, on dev" in report
+    assert "Number (3): tenure, calls, bill" in report
+    archive = exported(team)
+    rows = table(archive, "data/dataset-1.csv").merge(table(archive, "runs/1/predictions.csv"))
+    dev = rows[rows["part"] == "dev"]
+    rmse = ((dev["bill"] - dev["predicted"]) ** 2).mean() ** 0.5
+    assert abs(rmse - run.evaluation.dev_error) < 1e-9

@@ -153,7 +153,7 @@ def test_a_mark_is_one_write_and_reads_no_file(team, tally, django_assert_num_qu
     tally.populations_file.storage.delete(tally.run.split.dataset.table_file.name)
     tally.populations_file.storage.delete(tally.populations_file.name)
     # The session, the user, the item, the categories, the role, and an insert in a savepoint.
-    with django_assert_num_queries(9):
+    with django_assert_num_queries(8):
         reply = team.reviewer.pages.post(at(tally, "examples/1/mark/"), {"edition": 0})
     assert reply.json() == {"version": 1}
     assert "Nearest training rows" in page(team.reviewer, at(tally, "cards/?n=2"))
