@@ -4,7 +4,6 @@ from dataclasses import dataclass
 import pytest
 from django.test import Client
 from hypothesis import settings
-from rest_framework.test import APIClient
 
 pytest_plugins = ["tests.classroom", "tests.scenes"]
 
@@ -25,6 +24,8 @@ class Person:
     """An account with a signed-in browser (`pages`) and an API client (`api`)."""
 
     def __init__(self, email):
+        from rest_framework.test import APIClient
+
         from projects.accounts.actions import hand_over, new_token
 
         self.user = hand_over(email, "a test password", verified=True)

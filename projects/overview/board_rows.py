@@ -30,7 +30,7 @@ def _row(row: Row, team_link: str, work_link: str) -> str:
     reasons = "".join(f'<span class="reason">{escape(reason)}</span> ' for reason in row.reasons)
     line = f'<svg class="trend" viewBox="0 0 60 16" aria-hidden="true"><polyline points="{it.trend}"/></svg>'  # noqa: E501
     badge = f'<span class="verdict verdict-{verdict}">{verdict}</span>'
-    runs = f'<span class="interval">{it.runs} run{"" if it.runs == 1 else "s"}</span>'
+    runs = f'<span class="interval">{it.runs:,} run{"" if it.runs == 1 else "s"}</span>'
     review = ""
     if row.waiting:
         link = work_link.format(row.team, row.waiting[0].milestone.id)

@@ -32,6 +32,10 @@ class HandIn(NamedTuple):
     contradicts: bool
     wrong_gap: bool
 
+    @classmethod
+    def of(cls, submission: Submission) -> "HandIn":
+        return cls._make(getattr(submission, name) for name in cls._fields)
+
 
 @dataclass(slots=True)
 class Due:
@@ -41,6 +45,19 @@ class Due:
     work: HandIn | None
     # A key of LABELS.
     state: str
+
+    @classmethod
+    def of(
+        cls,
+        milestone: Milestone,
+        team: int,
+        extended_to: datetime | None,
+        work: HandIn | None,
+        now: datetime,
+    ) -> "Due":
+        deadline = max(milestone.due, extended_to or milestone.due)
+        state = work.state if work else "overdue" if now >= deadline + LAST_MINUTE else "open"
+        return cls(milestone, team, deadline, work, state)
 
     @property
     def label(self) -> str:
@@ -85,15 +102,14 @@ def dues_by_team(milestones: Sequence[Milestone], teams: Sequence[int]) -> dict[
     latest = Submission.objects.filter(latest=True, **wanted).order_by()
     rows = latest.values_list("project", "milestone", *HandIn._fields)
     handed = {row[:2]: HandIn._make(row[2:]) for row in rows}
-    passed = timezone.now() - LAST_MINUTE
-
-    def due_for(team: int, milestone: Milestone, key: tuple[int, int]) -> Due:
-        deadline, work = max(milestone.due, extended.get(key) or milestone.due), handed.get(key)
-        state = work.state if work else "overdue" if deadline <= passed else "open"
-        return Due(milestone, team, deadline, work, state)
-
-    plan = list(zip(milestones, ids, strict=True))
-    return {team: [due_for(team, it, (team, pk)) for it, pk in plan] for team in teams}
+    now, plan = timezone.now(), list(zip(milestones, ids, strict=True))
+    return {
+        team: [
+            Due.of(it, team, extended.get((team, pk)), handed.get((team, pk)), now)
+            for it, pk in plan
+        ]
+        for team in teams
+    }
 
 
 def dues_of(project: Project) -> list[Due]:

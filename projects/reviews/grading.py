@@ -36,20 +36,12 @@ def students_graded(project: Project, milestone: Milestone) -> list[Enrolment]:
     signed = Submission.students.through.objects.filter(
         submission__milestone=milestone, submission__latest=True
     )
-    students = list(
-        Enrolment.objects.filter(
-            Q(team=project, dropped=False)
-            | Q(pk__in=signed.filter(submission__project=project).values("enrolment"))
-            | Q(pk__in=milestone.awards.filter(grade__project=project).values("enrolment"))
-        )
-    )
-    # Later lines win: the roster, then the submissions, then a grade that is already out.
-    team_of = {student.pk: project.pk for student in students}
-    theirs = signed.filter(enrolment__in=list(team_of)).order_by("submission")
-    team_of |= theirs.values_list("enrolment", "submission__project")
-    awarded = milestone.awards.filter(enrolment__in=list(team_of))
-    team_of |= awarded.values_list("enrolment", "grade__project")
-    return [student for student in students if team_of[student.pk] == project.pk]
+    # A later submission wins over an earlier, and a grade that is out wins over both.
+    team_of = dict(signed.order_by("submission").values_list("enrolment", "submission__project"))
+    team_of |= milestone.awards.values_list("enrolment", "grade__project")
+    bound = [student for student, team in team_of.items() if team == project.pk]
+    students = Enrolment.objects.filter(Q(team=project, dropped=False) | Q(pk__in=bound))
+    return [it for it in students if team_of.get(it.pk, project.pk) == project.pk]
 
 
 @transaction.atomic

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from diagnostics.errors import Refused
@@ -92,12 +93,19 @@ def decide(submission: Submission, state: State, message: str = "", *, by: User)
     return submission.decisions.create(state=state, message=message, by=by)
 
 
-def next_to_review(user: User, project: Project, milestone: int) -> tuple[str, int]:
-    """The link to the waiting work after this team's, a milestone at a time, and how many wait."""
-    theirs = Project.objects.visible_to(user).filter(course=project.course_id)
-    waiting = Submission.objects.filter(project__in=theirs, latest=True, state=State.WAITING)
-    queue = waiting.exclude(project=project, milestone=milestone).order_by()
-    places = list(queue.values_list("milestone", "project"))
+def next_to_review(
+    teams: QuerySet[Project] | None, project: Project, milestone: int
+) -> tuple[str, int]:
+    """The link to the waiting work after this team's, a milestone at a time, and how many wait.
+
+    `teams` narrows it from the whole course.
+    """
+    waiting = Submission.objects.filter(
+        milestone__course=project.course_id, latest=True, state=State.WAITING
+    )
+    if teams is not None:
+        waiting = waiting.filter(project__in=teams)
+    places = set(waiting.values_list("milestone", "project")) - {(milestone, project.pk)}
     if not places:
         return "", 0
     at, team = min(places, key=lambda it: (it[0] != milestone, it[1] < project.pk, it))

@@ -30,7 +30,7 @@ def set_up_course(teacher, roster):
     teacher.page.wait_for_url("**/roster/")
     file = {"name": "class.csv", "mimeType": "text/csv", "buffer": roster.encode()}
     teacher.page.get_by_label("Drop the class list").set_input_files(file)
-    teacher.page.wait_for_url("**/import/")
+    expect(teacher.page.get_by_text("Ada Byron")).to_be_visible()
     with teacher.page.expect_navigation():
         teacher.press("Import")
     links = teacher.page.request.get(f"/courses/{course}/links.csv").text()

@@ -58,7 +58,7 @@ class Grade(models.Model):
 
     @property
     def released(self) -> Marks | None:
-        return msgspec.convert(self.stored_released, Marks | None, str_keys=True)  # type: ignore[no-any-return]
+        return msgspec.convert(self.stored_released, Marks | None, str_keys=True)
 
     @property
     def pending(self) -> bool:

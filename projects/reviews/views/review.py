@@ -13,7 +13,7 @@ from projects.courses.access import staff_role
 from projects.courses.models import StaffRole
 from projects.reviews import grading, planning, reviewing
 from projects.reviews.changes import changes_between
-from projects.reviews.deadlines import due_of
+from projects.reviews.deadlines import Due, HandIn, due_of
 from projects.reviews.forms import ExtensionForm
 from projects.reviews.freezing import freeze
 from projects.reviews.models import Award, Criterion, Decision, Milestone, State, Submission
@@ -29,13 +29,15 @@ from projects.web.refusals import shown_on
 
 def work(request: SignedIn, pk: int, milestone: int, version: int | None = None) -> HttpResponse:
     project, stage = team_and_milestone(request, pk, milestone)
-    history = list(project.submissions.select_related("by").defer("stored_snapshot"))
+    history = list(project.submissions.select_related("by"))
     versions = [it for it in history if it.milestone_id == stage.pk]
     if version is not None and not 1 <= version <= len(versions):
         raise Http404
     shown = versions[(version or len(versions)) - 1] if versions else None
     role, criteria = staff_role(request.user, stage.course), list(stage.criteria.all())
-    due = due_of(project, stage)
+    extension = project.extensions.filter(milestone=stage).last()
+    latest = HandIn.of(versions[-1]) if versions else None
+    due = Due.of(stage, pk, extension.due if extension else None, latest, timezone.now())
     if request.method == "POST":
         require(request.user, project, "supervise")
     if role:
@@ -46,14 +48,13 @@ def work(request: SignedIn, pk: int, milestone: int, version: int | None = None)
                 messages.success(request, _review(request, form, project, stage, shown))
                 return redirect("reviews:work", pk, milestone)
             grade = grading.grade_of(project, stage)
-        following, waiting = reviewing.next_to_review(request.user, project, stage.pk)
+        theirs = None if role == StaffRole.INSTRUCTOR else Project.objects.visible_to(request.user)
+        following, waiting = reviewing.next_to_review(theirs, project, stage.pk)
         side: dict[str, object] = {
             "form": form,
             "grade": grade,
             "log": list(grade.changes.select_related("by")) if grade.pk else [],
-            "extension": project.extensions.filter(milestone=stage).last()
-            if due.extended
-            else None,
+            "extension": extension,
             "following": following,
             "waiting": waiting,
             "saved_comments": list(stage.course.saved_comments.values_list("text", flat=True)),
@@ -126,10 +127,6 @@ def _submitted(
     decisions = list(decided.order_by("-id"))
     for decision in decisions:
         decision.submission = recent[decision.submission_id]
-    frozen = Submission.objects.filter(pk__in=[it.pk for it in (before, shown) if it])
-    stored = dict(frozen.values_list("id", "stored_snapshot"))
-    for it in filter(None, (before, shown)):
-        it.stored_snapshot = stored[it.pk]
     return {
         "submission": shown,
         "snapshot": shown.snapshot,

@@ -1,5 +1,7 @@
 """A team's side: what is due, and handing it in."""
 
+from dataclasses import replace
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -16,6 +18,8 @@ from projects.teams.models import Project
 from projects.teams.pages import project_for, project_page
 from projects.web.forms import posted
 from projects.web.refusals import shown_on
+
+PREVIEWED = ("run", "tally", "reasoning", "next_step")
 
 
 def team_and_milestone(request: SignedIn, pk: int, milestone: int) -> tuple[Project, Milestone]:
@@ -40,15 +44,14 @@ def submit(request: SignedIn, pk: int, milestone: int) -> HttpResponse:
     last = project.submissions.filter(milestone=stage).last()
     start = _starting_point(project, stage, last)
     form = SubmissionForm(posted(request), project, stage, start)
-    if form.is_valid():
-        work = form.work()
-        if "check" in request.POST:
-            start = work
-        else:
-            with shown_on(form):
-                made = submitting.submit(project, stage, work, by=request.user)
-                messages.success(request, f"Version {made.version} is submitted.")
-                return redirect("reviews:work", pk, milestone)
+    if "check" in request.POST:
+        form.full_clean()
+        start = replace(start, **{k: v for k, v in form.cleaned_data.items() if k in PREVIEWED})
+    elif form.is_valid():
+        with shown_on(form):
+            made = submitting.submit(project, stage, form.work(), by=request.user)
+            messages.success(request, f"Version {made.version} is submitted.")
+            return redirect("reviews:work", pk, milestone)
     return project_page(
         request,
         project,

@@ -119,4 +119,4 @@ def test_the_board_the_review_page_and_the_run_table_keep_their_query_counts(cla
     more = "".join(f"s{n}@example.org,Team {n // 2}\n" for n in range(20))
     classroom.import_roster(f"Email,Team\n{more}di@example.org,Red\n")
     hand_in(classroom.cy, classroom.blue, stage.course.milestones.all()[1])
-    assert [queries(path) for path in paths] == few == [11, 21, 15]
+    assert [queries(path) for path in paths] == few == [11, 19, 13]

@@ -1,4 +1,6 @@
 from html import unescape
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
@@ -46,6 +48,7 @@ def found_by(person, classroom, plan, run):
         classroom.url(),
         *(f"/projects/{red}/{it}" for it in ("", "runs/", "runs.csv", "runs/compare/", "goal/")),
         *(f"/runs/{run.pk}/{it}" for it in ("", "scores/", "analyses/", "charts/ladder.svg")),
+        *(f"/projects/{red}/{it}" for it in ("timeline/", "report.html")),
         f"/runs/{trial}/",
         f"/projects/{red}/milestones/",
         work_url(classroom.red, plan.diagnosis),
@@ -56,7 +59,9 @@ def found_by(person, classroom, plan, run):
     replies = [person.pages.get(path) for path in pages]
     replies += [person.api.get(f"/api/v1/{route}") for route in routes]
     assert {reply.status_code for reply in replies} == {200}
-    everything = unescape("".join(reply.content.decode() for reply in replies))
+    export = ZipFile(BytesIO(person.pages.get(f"/projects/{red}/export.zip").getvalue()))
+    files = [reply.content for reply in replies] + [export.read(it) for it in export.namelist()]
+    everything = unescape(b"".join(files).decode(errors="ignore"))
     return {words for words in giveaways(run) if words in everything}
 
 

@@ -114,3 +114,12 @@ def test_only_the_team_submits_and_only_its_own_runs(classroom, plan, red_run):
     assert classroom.instructor.pages.post(red, body).status_code == 403
     assert "needs a finished run" in text(classroom.cy.pages.post(blue, body))
     assert not plan.baseline.submissions.exists()
+
+
+def test_the_checklist_follows_the_chosen_run_before_anything_is_written(classroom, plan, red_run):
+    train(SimpleNamespace(owner=classroom.ada), red_run.split, hypothesis="Pruning will help.")
+    url = work_url(classroom.red, plan.improvement, "submit/")
+    assert "Pruning will help." in page(classroom.ada, url)
+    assert "Run 1 has none." in text(
+        classroom.ada.pages.post(url, {"run": red_run.pk, "check": ""})
+    )
