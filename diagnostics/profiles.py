@@ -1,12 +1,13 @@
 """What each column of a table looks like. Only the rows that the caller passes in are read."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from diagnostics.columns import Column, ColumnType
+from diagnostics.reading.numbers import mean_of
 from diagnostics.table import Table
 
 BINS = 20
@@ -62,12 +63,18 @@ def profile_table(table: Table) -> tuple[Profile, ...]:
 
 
 def profile_column(table: Table, column: Column) -> Profile:
-    rows, values = len(table.frame), table.frame[column.name].dropna()
+    rows, values = len(table.frame), table.frame[column.name]
+    if column.type == "number":
+        # Without pandas, whose cost for each call adds up in a wide table.
+        numbers = values.to_numpy(np.float64)
+        numbers = numbers[~np.isnan(numbers)]
+        distinct = len(np.unique(numbers))
+        spread = _spread(numbers) if distinct else None
+        return Profile(column.name, column.type, rows, rows - len(numbers), distinct, spread)
+    values = values.dropna()
     profile = Profile(column.name, column.type, rows, rows - len(values), values.nunique())
     if values.empty or column.type == "image":
         return profile
-    if column.type == "number":
-        return replace(profile, spread=_spread(values))
     if column.type == "date":
         days = (values - pd.Timestamp(0).as_unit("us")) / pd.Timedelta(days=1)
         period = (values.min().date().isoformat(), values.max().date().isoformat())
@@ -87,18 +94,19 @@ def class_balance(table: Table, name: str, *, most: int | None = None) -> tuple[
     return tuple(Count(str(label), int(rows), int(rows) / total) for label, rows in ordered.items())
 
 
-def _spread(values: "pd.Series[Any]") -> Spread:
-    numbers = values.to_numpy(np.float64)
+def _spread(values: ArrayLike) -> Spread:
+    numbers = np.asarray(values, np.float64)
     distinct, counts = np.unique(numbers, return_counts=True)
     low, high = float(distinct[0]), float(distinct[-1])
     if len(distinct) <= BINS:
         bins = map(Bin, distinct.tolist(), distinct.tolist(), counts.tolist())
     else:
-        edges = np.linspace(low, high, BINS + 1)
-        if (distinct == np.floor(distinct)).all():
+        # Halved, here and for the median, so that the largest doubles do not overflow.
+        edges = 2 * np.linspace(low / 2, high / 2, BINS + 1)
+        if max(-low, high) < 2**53 and (distinct == np.floor(distinct)).all():
             # Bins of a fractional width would hold two whole numbers and three by turns.
             width = np.ceil((high - low + 1) / BINS)
             edges = low + width * np.arange(np.ceil((high - low + 1) / width) + 1)
         heights = np.histogram(distinct, edges, weights=counts)[0]
         bins = map(Bin, edges[:-1].tolist(), edges[1:].tolist(), heights.tolist())
-    return Spread(low, float(np.median(numbers)), high, float(numbers.mean()), tuple(bins))
+    return Spread(low, 2 * float(np.median(numbers / 2)), high, mean_of(numbers), tuple(bins))

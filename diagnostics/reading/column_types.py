@@ -33,21 +33,18 @@ def type_columns(
 
     def take(name: str) -> None:
         waiting[name] = [_take_piece(name, *each) for each in zip(sheets, options, strict=True)]
-        if large:
-            # The allocator would hold on to the text while NumPy's arrays pile up.
-            pa.default_memory_pool().release_unused()
 
     def first_try(name: str) -> Typed:
         result = _type_column(name, waiting[name], sheets)
         if not result.waits:
             del waiting[name]
-        if large:
-            pa.default_memory_pool().release_unused()
         return result
 
     with ThreadPoolExecutor(2) as pool:
         run = pool.map if large else map
         list(run(take, names))
+        # The allocator would hold on to the text while NumPy's arrays pile up.
+        pa.default_memory_pool().release_unused()
         for name, result in zip(names, run(first_try, names), strict=True):
             typed[name] = result
             progress(len(typed) / len(names), "Working out the columns' types")

@@ -30,7 +30,9 @@ _BLOCK, _LARGE_BLOCK = limits.MB, 8 * limits.MB
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
-        # All of it counts, unless it is all ASCII and so can hold no surprise further down.
+        # Plain ASCII leaves nothing to detect, and the detector's tables take 25 MB.
+        if data.isascii() and b"\0" not in data[:SAMPLE_BYTES]:
+            return data, "utf-8"
         judged = SAMPLE_BYTES if data.isascii() else len(data)
         encoding = chardet.detect(data, max_bytes=judged, include_encodings=ENCODINGS)["encoding"]
         if encoding in ("ascii", "utf-8"):

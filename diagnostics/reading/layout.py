@@ -82,7 +82,7 @@ def _find_rows(
             units = list(takewhile(lambda row: edges.is_units(row, body), grid.rows(used[:3])))
             start = units[-1].place + 1 if 0 < len(units) < min(3, len(used)) else 0
     else:
-        notes.append("There is no header, so the columns are named column_1, column_2 and so on.")
+        notes.append("There is no header.")
     _note_left_out(grid, used[used < start], "above the first row", notes)
     used = _some(used[used >= start])
     if options.last_row is None:

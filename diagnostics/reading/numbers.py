@@ -1,5 +1,6 @@
 """Numbers as people write them: either decimal mark, thousands marks, money and percentages."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,11 +60,18 @@ def parse_numbers(
     return _parse_decorated(values, told, hint)
 
 
+def mean_of(numbers: NDArray[np.float64]) -> float:
+    """Some programs mark a gap with the largest double, and two of those overflow a sum."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = numbers.mean()
+    return float(mean if np.isfinite(mean) else (numbers / len(numbers)).sum())
+
+
 def are_codes(values: pa.Array, numbers: NDArray[np.float64]) -> bool:
     """Whether reading them as numbers would lose something: the zeros of 007, or digits."""
     padded = as_mask(pc.starts_with(values, "0")) & ((numbers >= 1) | (numbers == 0))
     suspects = values.filter(padded | (np.abs(numbers) >= 2**53))
-    return bool(matches(suspects, r"0\d+|-?\d{16,}").any())
+    return len(suspects) > 0 and bool(matches(suspects, r"0\d+|-?\d{16,}").any())
 
 
 def _cast(values: pa.Array) -> NDArray[np.float64] | None:
@@ -78,10 +86,12 @@ def _cast(values: pa.Array) -> NDArray[np.float64] | None:
 
 def _shows_mark(values: pa.Array, mark: str) -> bool:
     """Whether the mark stands somewhere that a thousands mark could not."""
-    return any(
-        holds(some, mark)
-        and not matches(some.filter(pc.match_substring(some, mark)), _EITHER).all()
-        for some in (sample(values), values)
+    # Arrow compiles a pattern anew for each column, which adds up in a wide table.
+    first = filter(None, values[:10].to_pylist())
+    if any(mark in value and not re.fullmatch(_EITHER, value) for value in first):
+        return True
+    return holds(values, mark) and (
+        not matches(values.filter(pc.match_substring(values, mark)), _EITHER).all()
     )
 
 

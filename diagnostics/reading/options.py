@@ -36,6 +36,8 @@ class ReadOptions:
     member: str | None = None
     # 0 when the file has no header.
     header_line: int | None = None
+    # One for each column, in place of the file's own.
+    names: tuple[str, ...] | None = None
     first_row: int | None = None
     last_row: int | None = None
     decimal: DecimalMark | None = None

@@ -19,6 +19,7 @@ from diagnostics.reading.numbers import (
     are_codes,
     are_plain_numbers,
     look_like_numbers,
+    mean_of,
     parse_numbers,
 )
 from diagnostics.reading.options import ColumnOptions
@@ -61,11 +62,13 @@ def type_quantity(name: str, pieces: Sequence[Piece], kind: str | None) -> Typed
 def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Doubt | None:
     parsed = [_parse_share(share) for share in shares]
     strays, stray_rows = _strays(shares, [~np.isfinite(each.values) for each in parsed])
+    marks = []
     for share, each in zip(shares, parsed, strict=True):
         may_be_codes = kind is None and share.piece.words.is_text and not each.proves
         if may_be_codes and are_codes(share.values, each.values):
             return None
-        each.values[np.isinf(each.values) | np.isin(each.values, _sentinels(share.piece))] = np.nan
+        each.values[np.isinf(each.values)] = np.nan
+        marks.append(tuple(dict.fromkeys([*share.marks, *_blank_marks(share.piece, each.values)])))
     distinct = _distinct(_joined([each.values for each in parsed]))
     by_piece = _for_rows(shares, [each.values for each in parsed])
     values = _joined(by_piece)
@@ -73,8 +76,8 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Do
     if not present or (kind is None and not _tolerable(strays, stray_rows, present, len(distinct))):
         return None
     decided = [
-        ColumnOptions(name, decimal=each.proves, missing=share.marks or None)
-        for share, each in zip(shares, parsed, strict=True)
+        ColumnOptions(name, decimal=each.proves, missing=found or None)
+        for found, each in zip(marks, parsed, strict=True)
     ]
     if doubts := [(at, each.doubtful) for at, each in enumerate(parsed) if each.doubtful]:
         return Doubt(_ask_decimal(name, doubts[0][1], tuple(at for at, _ in doubts)), decided)
@@ -102,7 +105,7 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Do
         "number",
         len(values) - present,
         len(distinct),
-        mean=float(values.mean() if present == len(values) else np.nanmean(values)),
+        mean=mean_of(values if present == len(values) else values[values == values]),
         spellings=_spellings(shares, parsed, distinct),
     )
     return Typed(column, values, decided, notes)
@@ -146,10 +149,14 @@ def _parse_share(share: _Share) -> Numbers:
     return parse_numbers(share.values, share.piece.options.decimal, share.piece.decimal_hint)
 
 
-def _sentinels(piece: Piece) -> NDArray[np.float64]:
-    if not piece.options.missing:
-        return np.empty(0)
-    return parse_numbers(pa.array(piece.options.missing), None, piece.options.decimal).values
+def _blank_marks(piece: Piece, numbers: NDArray[np.float64]) -> list[str]:
+    """Makes a gap of each number that equals a mark, however spelt. Gives the marks it met."""
+    if not (marks := piece.options.missing):
+        return []
+    values = parse_numbers(pa.array(marks), None, piece.options.decimal).values
+    met = [mark for mark, value in zip(marks, values, strict=True) if value in numbers]
+    numbers[np.isin(numbers, values)] = np.nan
+    return met
 
 
 def _for_rows(shares: list[_Share], parsed: list[NDArray[Any]]) -> list[NDArray[Any]]:

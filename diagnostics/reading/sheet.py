@@ -113,7 +113,8 @@ def check_size(rows: int, columns: int) -> None:
 
 def column_names(written: Iterable[str], notes: list[str]) -> list[str]:
     """Tidy, never empty and never repeated."""
-    tidy = [" ".join(unicodedata.normalize("NFC", name).strip(BLANK).split()) for name in written]
+    spaced = (unicodedata.normalize("NFC", name).replace("\0", " ") for name in written)
+    tidy = [" ".join(name.strip(BLANK).split()) for name in spaced]
     taken, names = set(tidy), dict[str, None]()
     for place, name in enumerate(tidy, 1):
         if not name or name in names:

@@ -13,9 +13,9 @@ from diagnostics.progress import Progress
 from diagnostics.reading.column_types import type_columns
 from diagnostics.reading.options import ReadOptions, overlay
 from diagnostics.reading.result import FileReading, Reading, Upload
-from diagnostics.reading.sheet import Sheet, check_size, unused_name
+from diagnostics.reading.sheet import Sheet, check_size, column_names, unused_name
 from diagnostics.reading.typed import Typed
-from diagnostics.reading.wording import quoted
+from diagnostics.reading.wording import count, listed, quoted
 from diagnostics.table import Table
 
 # A row's id is its upload's place in the list, shifted by this, plus its own place in the file.
@@ -23,6 +23,9 @@ UPLOAD_SHIFT = 32
 
 
 def stack(uploads: Sequence[Upload], sheets: Sequence[Sheet], progress: Progress) -> Reading:
+    for upload, sheet in zip(uploads, sheets, strict=True):
+        if upload.options.names:
+            _rename(sheet, upload.options.names)
     names = _align(uploads, sheets)
     check_size(sum(len(sheet.places) for sheet in sheets), len(names))
     if sum(len(sheet.places) for sheet in sheets if sheet.format == "images") > limits.IMAGES:
@@ -49,19 +52,25 @@ def stack(uploads: Sequence[Upload], sheets: Sequence[Sheet], progress: Progress
         _file_reading(at, upload, sheet, typed)
         for at, (upload, sheet) in enumerate(zip(uploads, sheets, strict=True))
     )
-    notes = [
-        f"{upload.name}: {note}" if len(uploads) > 1 else note
-        for upload, sheet in zip(uploads, sheets, strict=True)
-        for note in sheet.notes
-    ]
     return Reading(
         Table(frame, tuple(each.column for each in typed.values())),
-        (*notes, *_column_notes(typed)),
+        (*_file_notes(uploads, sheets), *_column_notes(typed)),
         tuple(each.question for each in typed.values() if each.question),
         files,
         source,
         part,
     )
+
+
+def _rename(sheet: Sheet, names: Sequence[str]) -> None:
+    if len(names) != len(sheet.columns):
+        given, needed = count(len(names), "name"), count(len(sheet.columns), "column")
+        raise Refused(f"The file has {needed}, but you gave {given}.", field="names")
+    new = dict(zip(sheet.columns, column_names(names, sheet.notes), strict=True))
+    sheet.columns = {new[name]: cells for name, cells in sheet.columns.items()}
+    sheet.types = {new[name]: kind for name, kind in sheet.types.items()}
+    sheet.part_column = new.get(sheet.part_column or "")
+    sheet.label_column = new.get(sheet.label_column or "")
 
 
 def _align(uploads: Sequence[Upload], sheets: Sequence[Sheet]) -> list[str]:
@@ -110,6 +119,27 @@ def _file_reading(at: int, upload: Upload, sheet: Sheet, typed: dict[str, Typed]
     decided = upload.options.updated(sheet.decided).updated(ReadOptions(columns=tuple(columns)))
     name, rows = upload.name or "", len(sheet.places)
     return FileReading(name, sheet.format, rows, decided, sheet.sheets, sheet.members)
+
+
+def _file_notes(uploads: Sequence[Upload], sheets: Sequence[Sheet]) -> list[str]:
+    """Each note once, with the files that it is about."""
+    files: dict[str, list[str]] = {}
+    for upload, sheet in zip(uploads, sheets, strict=True):
+        for note in sheet.notes:
+            files.setdefault(note, []).append(upload.name or "")
+    notes = []
+    for note, names in files.items():
+        where = "In each file" if len(names) == len(uploads) else listed(names)
+        notes.append(f"{where}: {note}" if len(uploads) > 1 else note)
+    return notes + _naming_notes(uploads[0], sheets[0])
+
+
+def _naming_notes(first: Upload, sheet: Sheet) -> list[str]:
+    if first.options.names:
+        return ["The columns have the names that you gave."]
+    if sheet.decided.header_line == 0:
+        return ["The columns are named column_1, column_2 and so on."]
+    return []
 
 
 def _column_notes(typed: dict[str, Typed]) -> list[str]:

@@ -17,7 +17,8 @@ def listed(items: Sequence[object]) -> str:
 
 
 def quoted(*texts: str) -> str:
-    return listed([f"“{text if len(text) <= 60 else text[:59] + '…'}”" for text in texts])
+    short = [text if len(text) <= 60 else text[:59] + "…" for text in texts]
+    return listed([f"“{text}”" for text in short]).replace("\0", " ")
 
 
 def lines(numbers: Sequence[int]) -> str:

@@ -29,10 +29,10 @@ class Words:
             return cls(cells.combine_chunks())
         top = cells.slice(0, 10_000)
         if len(pc.unique(top)) > 0.7 * len(top):
-            return cls(trimmed(cells).combine_chunks())
+            return cls(_without_nul(trimmed(cells).combine_chunks()))
         encoded = cells.dictionary_encode().combine_chunks()
         codes = encoded.indices.to_numpy().astype(np.min_scalar_type(len(encoded.dictionary)))
-        return cls(pc.utf8_trim(encoded.dictionary, BLANK), codes)
+        return cls(_without_nul(pc.utf8_trim(encoded.dictionary, BLANK)), codes)
 
     def __len__(self) -> int:
         return len(self.values if self.codes is None else self.codes)
@@ -56,19 +56,32 @@ class Words:
 
     def without(self, marks: Collection[str]) -> tuple[pa.Array, list[str]]:
         """The values with null for each of `marks`, and the marks that were found."""
-        # Looking for single letters first is far quicker than hashing a million numbers.
-        text = letters(self.values).tobytes()
-        held = {byte for byte in set("".join(marks).encode()) if byte in text}
-        possible = [mark for mark in marks if held.issuperset(mark.encode())]
-        lengths = pc.binary_length(self.values).to_numpy()
-        gaps = lengths <= max((len(mark.encode()) for mark in possible), default=0)
+        # Looking at last letters first is far quicker than hashing a million numbers.
+        gaps = _empty_or_ending_in(self.values, [mark.encode()[-1] for mark in marks if mark])
+        if not gaps.any():
+            return self.values, []
         short = self.values.filter(gaps)
-        found = pc.is_in(short, pa.array(possible, pa.string()))
+        found = pc.is_in(short, pa.array(list(marks), pa.string()))
         if not found.true_count:
             return self.values, []
         gaps[gaps] = as_mask(found)
         seen = set(pc.unique(short.filter(found)).to_pylist())
         return pc.if_else(gaps, None, self.values), sorted(seen - {""})
+
+
+def _without_nul(values: pa.Array) -> pa.Array:
+    """A NUL is read as a space, since Postgres can store it neither in text nor in JSON."""
+    return pc.replace_substring(values, "\0", " ") if holds(values, "\0") else values
+
+
+def _empty_or_ending_in(values: pa.Array, last_bytes: list[int]) -> Mask:
+    if not len(text := letters(values).view(np.uint8)):
+        return np.ones(len(values), bool)
+    bounds = np.frombuffer(values.buffers()[1], np.int32, len(values) + 1, 4 * values.offset)
+    wanted = np.zeros(256, bool)
+    wanted[last_bytes] = True
+    found: Mask = wanted[text[bounds[1:] - 1]] | (bounds[1:] == bounds[:-1])
+    return found
 
 
 def sample(values: pa.Array, size: int = 200) -> pa.Array:

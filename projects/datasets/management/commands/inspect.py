@@ -35,6 +35,7 @@ class Command(RefusingCommand):
         add("--sheet", help="the sheet of a workbook")
         add("--member", help="the table inside a zip")
         add("--header-line", type=int, metavar="N", help="0 if there is no header")
+        add("--names", metavar="A,B,C", help="names for the columns, in order")
         add("--first-row", type=int, metavar="N", help="the line of the first row")
         add("--last-row", type=int, metavar="N", help="the line of the last row")
         add("--decimal", choices=get_args(DecimalMark), metavar="MARK", help=". or ,")
@@ -51,6 +52,7 @@ class Command(RefusingCommand):
             sheet=options["sheet"],
             member=options["member"],
             header_line=options["header_line"],
+            names=tuple(options["names"].split(",")) if options["names"] else None,
             first_row=options["first_row"],
             last_row=options["last_row"],
             decimal=options["decimal"],
