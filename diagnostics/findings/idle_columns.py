@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from diagnostics.finding import DropColumns, Finding
 from diagnostics.findings.evidence import Evidence
 from diagnostics.splitting.wording import counted, quoted
@@ -14,7 +16,7 @@ def constant_column(evidence: Evidence) -> Iterator[Finding]:
         for column in evidence.inputs
         # A few rows clear nearly every column, and only the rest are read in full.
         if all(
-            evidence.table.frame[column.name].iloc[rows].nunique(dropna=False) <= 1
+            len(np.unique(evidence.values(column, rows))) <= 1
             for rows in (train[:: len(train) // 50 + 1], train)
         )
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from diagnostics.finding import Finding, MarkMissing
+from diagnostics.finding import Finding, MarkMissing, Severity
 from diagnostics.findings.evidence import Evidence
 from diagnostics.splitting.cells import Floats
 from diagnostics.splitting.wording import counted, listed
@@ -19,7 +19,8 @@ CODE = re.compile(r"-?9{2,}(\.9+)?|-9|-[1-9]0+|-?3276[78]|65535|-?214748364[78]"
 def sentinel_value(evidence: Evidence) -> Iterator[Finding]:
     rows = evidence.visible[:SAMPLE]
     counts: dict[float, dict[str, int]] = {}
-    shown = set()
+    # For each value that stands apart somewhere, whether it could be a cap in all those columns.
+    shown: dict[float, bool] = {}
     for column in (*evidence.inputs, evidence.table.column(evidence.target.column)):
         is_a_class = column.name == evidence.target.column and evidence.target.classes
         if column.type != "number" or column.distinct < 4 or is_a_class:
@@ -32,20 +33,27 @@ def sentinel_value(evidence: Evidence) -> Iterator[Finding]:
                 continue
             count, rest = int((values == end).sum()), values[values != end]
             if count >= FEWEST and _stands_apart(end, count, rest):
-                shown.add(end)
+                # Under a cap, the other values climb a good part of the way towards it.
+                shown[end] = shown.get(end, True) and bool(end > rest.max() > end / 4)
             # Once one column has shown what a code means, it needs no proof in the others.
             elif not (is_code and end < 0):
                 continue
             counts.setdefault(end, {})[column.name] = count
     for value in sorted(shown):
         where = listed([f"“{name}” ({count:,})" for name, count in counts[value].items()])
+        meaning = (
+            "It may stand for a missing value, or be a cap that means “this much or more”. "
+            "A cap is better left alone, so check the data's documentation first."
+            if shown[value]
+            else "It probably stands for a missing value, but models read it as a measurement."
+        )
         message = (
             f"{value:.15g} lies far from every other value in {where}, counted in "
-            f"{counted(len(rows))}. It probably stands for a missing value, "
-            "but models read it as a measurement."
+            f"{counted(len(rows))}. {meaning}"
         )
         names = tuple(counts[value])
-        yield Finding("sentinel-value", names, message, MarkMissing(value, names))
+        severity: Severity = "note" if shown[value] else "warning"
+        yield Finding("sentinel-value", names, message, MarkMissing(value, names), severity)
 
 
 def _stands_apart(value: float, count: int, rest: Floats) -> bool:

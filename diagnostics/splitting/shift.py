@@ -55,10 +55,11 @@ def compare(
     if min(len(one), len(other)) < FEWEST:
         return Comparison(len(rows), ())
     side = (np.arange(len(rows)) >= len(one)).astype(np.int64)
+    sampled = table.frame.iloc[rows]
     tests = [
         (column.name, *_test(bins, side))
         for column in inputs
-        for bins in _views(table.frame[column.name].iloc[rows], column, side)
+        for bins in _views(sampled[column.name], column, side)
     ]
     distances: dict[str, float] = {}
     for name, p, distance in sorted(tests, key=lambda test: -test[2]):
@@ -66,7 +67,7 @@ def compare(
             distances.setdefault(name, distance)
     if not distances:
         numbers = [column.name for column in inputs if column.type == "number"]
-        if moved := _moved_together(table.frame[numbers].iloc[rows], side):
+        if moved := _moved_together(sampled[numbers], side):
             # In ascending order, so that each column ends with its largest distance.
             largest = {name: distance for name, _, distance in sorted(tests, key=lambda t: t[2])}
             distances = {name: largest[name] for name in sorted(moved, key=lambda n: -largest[n])}
@@ -83,7 +84,8 @@ def _views(cells: "pd.Series[Any]", column: Column, side: Ints) -> Iterator[Ints
     """Ways of sorting a column's cells into a few bins."""
     if column.type in ("number", "date"):
         # Coarse bins notice a small move, and fine ones a change of shape.
-        yield from (quantile_bins(quantities(cells), bins) for bins in (3, 10))
+        values = quantities(cells)
+        yield from (quantile_bins(values, bins) for bins in (3, 10))
     elif column.type == "text":
         texts = cells.fillna("").tolist()
         yield quantile_bins(np.array([len(text) for text in texts], float), 5)

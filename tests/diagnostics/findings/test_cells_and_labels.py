@@ -62,3 +62,11 @@ def test_a_constant_column_is_named_but_one_that_changes_once_is_not():
 def test_identifiers_are_left_out_visibly():
     frame = noisy().assign(order_id=[f"A{n:05}" for n in range(1000)])
     assert findings_of(frame, "identifier-column")[0].columns == ("order_id",)
+
+
+@pytest.mark.parametrize(("highest", "severity"), [(40_000, "note"), (400, "warning")])
+def test_a_high_code_may_be_a_cap_when_other_values_climb_towards_it(highest, severity):
+    frame = noisy().assign(gain=lambda it: (it.c.rank(pct=True) * highest).round())
+    frame.loc[:49, "gain"] = 99_999
+    (found,) = findings_of(frame, "sentinel-value")
+    assert (found.severity, "a cap" in found.message) == (severity, severity == "note")
