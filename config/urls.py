@@ -1,9 +1,9 @@
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from projects.web import views as web
 
-api = [
+api: list[URLPattern | URLResolver] = [
     path("", include("projects.courses.api")),
     path("", include("projects.teams.api")),
     path("", include("projects.jobs.api")),

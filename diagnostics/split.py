@@ -59,7 +59,7 @@ class Split:
         return {part: int(count) for part, count in zip(PARTS, counts, strict=True) if count}
 
     def save(self, file: IO[bytes]) -> None:
-        held = {"ids": self.ids, "parts": self.parts, "units": self.units}
+        held: arrays.Arrays = {"ids": self.ids, "parts": self.parts, "units": self.units}
         arrays.save(file, "split", FORMAT, (self.plan, self.notes), held)
 
     @classmethod
