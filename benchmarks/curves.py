@@ -43,6 +43,8 @@ ESTIMATORS = {
     "boosting": (HistGradientBoostingClassifier, HistGradientBoostingRegressor),
     "forest": (RandomForestClassifier, RandomForestRegressor),
 }
+# A forest's time is in proportion to its trees, on both sides. Fewer keep the benchmark short.
+PARAMS = {"forest": {"n_estimators": 20}}
 
 
 def main() -> None:
@@ -54,7 +56,7 @@ def main() -> None:
         data = table, target, make_split(table, target, SplitPlan())
         jobs = sorted({1, cores()})
         for model in ESTIMATORS:
-            ours = partial(train, *data, Recipe(model, curve=True))
+            ours = partial(train, *data, Recipe(model, PARAMS.get(model, {}), curve=True))
             rivals = [partial(their_curve, *data, model, n_jobs) for n_jobs in jobs]
             our_time, *their_times = side_by_side(ours, *rivals)
             best, n_jobs = min(zip(their_times, jobs, strict=True))
@@ -72,6 +74,7 @@ def their_curve(table: Table, target: Target, split: Split, model: str, n_jobs: 
     categories = [column.name for column in inputs if column.type in ("category", "boolean")]
     rows = split.positions("train")
     estimator = ESTIMATORS[model][target.task == "regression"](random_state=0)
+    estimator.set_params(**PARAMS.get(model, {}))
     if model == "boosting":
         estimator.set_params(early_stopping=len(rows) > EARLY_STOPPING_ROWS)
     scaling = make_pipeline(SimpleImputer(), StandardScaler())

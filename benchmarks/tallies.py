@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.harness import seconds, show
 from benchmarks.rivals.site import Caller
 from tests.examples import as_csv, customers
+from tests.servers import new_database
 from tests.stack import running_stack
 
 DEV_ROWS = (1_000, 100_000)
@@ -18,11 +19,17 @@ BATCHES = 6
 
 
 def main() -> None:
-    with running_stack() as stack, tempfile.TemporaryDirectory() as folder:
+    _run("SQLite")
+    with new_database() as url:
+        _run("Postgres", DATABASE_URL=url)
+
+
+def _run(database: str, **variables: str) -> None:
+    with running_stack(**variables) as stack, tempfile.TemporaryDirectory() as folder:
         reviewer, newcomer = Caller(stack), Caller(stack, "newcomer@example.org")
         rows = [_measure(reviewer, newcomer, Path(folder), size) for size in DEV_ROWS]
     show(
-        "One example in the workbench (ms; the empty page is the home of someone with no project)",
+        f"One example on {database} (ms; the empty page is the home of someone with no project)",
         ["dev rows", "empty page", "save", "next example", "ratio (at most 2)"],
         rows,
     )
