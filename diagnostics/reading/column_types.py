@@ -31,11 +31,18 @@ def type_columns(
     waiting: dict[str, list[Piece]] = {}
     large = sum(len(sheet.places) for sheet in sheets) > 100_000
 
+    def release(name: str) -> None:
+        # Where codes have replaced the text, the allocator would hold it while numbers pile up.
+        if large and any(piece.words.codes is not None for piece in waiting[name]):
+            pa.default_memory_pool().release_unused()
+
     def take(name: str) -> None:
         waiting[name] = [_take_piece(name, *each) for each in zip(sheets, options, strict=True)]
+        release(name)
 
     def first_try(name: str) -> Typed:
         result = _type_column(name, waiting[name], sheets)
+        release(name)
         if not result.waits:
             del waiting[name]
         return result
@@ -43,8 +50,6 @@ def type_columns(
     with ThreadPoolExecutor(2) as pool:
         run = pool.map if large else map
         list(run(take, names))
-        # The allocator would hold on to the text while NumPy's arrays pile up.
-        pa.default_memory_pool().release_unused()
         for name, result in zip(names, run(first_try, names), strict=True):
             typed[name] = result
             progress(len(typed) / len(names), "Working out the columns' types")

@@ -86,7 +86,9 @@ def is_units(row: Row, body: Body) -> bool:
         return False
     if all(_BRACKETED.fullmatch(cell) for cell in row.filled):
         return True
-    return (words > 1 or words == len(row.filled) < body.fill) and not body.recurring(row)
+    # A dash stands under a column that has no unit.
+    said = sum(cell != "-" for cell in row.filled)
+    return (words > 1 or 0 < words == said < body.fill) and not body.recurring(row)
 
 
 def count_notes_below(tail: list[Row], body: Body) -> int:

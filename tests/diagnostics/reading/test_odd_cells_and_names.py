@@ -55,3 +55,8 @@ def test_names_given_to_the_first_file_hold_for_all_and_a_shared_note_comes_once
 def test_too_few_names_are_refused(saved):
     with pytest.raises(Refused, match="2 columns, but you gave 1 name"):
         read_file(saved("1.5,a\n2.5,b\n"), ReadOptions(names=("size",)))
+
+
+def test_a_row_of_units_may_have_a_dash_for_no_unit(saved):
+    rows = "".join(f"Oslo,{n}.5,{n % 3},yes\n" for n in range(20))
+    assert len(read_file(saved(f"town,price,rooms,sold\n,$,-,\n{rows}")).table.frame) == 20
