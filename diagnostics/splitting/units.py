@@ -18,16 +18,19 @@ def find_units(
     """A number for each row, in order of appearance, and notes on what was decided."""
     classes = numbered(labels) if target.classes else np.zeros(len(labels), np.int64)
     copies, merely_equal = find_copies(table, input_columns(table, target, plan), classes)
-    notes = []
+    repeats, notes = len(copies) - copies.max() - 1, []
+    if repeats and plan.split_column is not None:
+        notes.append(f"The data holds copies of some examples ({counted(repeats, 'extra row')}).")
+    elif repeats and plan.group is None:
+        notes.append(f"Copies of one example stay on one side ({counted(repeats, 'extra row')}).")
     if merely_equal:
         notes.append(
-            f"{counted(merely_equal)} have the same inputs as another row, in patterns so common "
-            "that new data will repeat them too. They count as separate examples."
+            f"{'Apart from the copies, ' if notes else ''}{counted(merely_equal)} have the same "
+            "inputs as another row, in patterns so common that new data will repeat them too. "
+            "They count as separate examples."
         )
     if plan.group is not None:
         return _with_groups(table, plan.group, copies, notes), notes
-    if (repeats := len(copies) - copies.max() - 1) and plan.split_column is None:
-        notes.append(f"Copies of one example stay on one side ({counted(repeats, 'extra row')}).")
     return copies, notes
 
 

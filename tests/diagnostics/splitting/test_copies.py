@@ -62,3 +62,11 @@ def test_handwritten_digits_are_not_versions_of_each_other():
     digits = load_digits()
     pictures = [Image.fromarray((15 * cells).astype(np.uint8)) for cells in digits.images[:400]]
     assert len(set(split_of(album(pictures, y=digits.target[:400])).units)) == 400
+
+
+def test_a_given_split_tells_copies_from_rows_that_are_equal_by_coincidence():
+    frame = noisy(1000)
+    frame.loc[900:, list("abcd")] = 0
+    frame = pd.concat([frame.assign(part="train"), frame[:50].assign(part="test")])
+    notes = " ".join(split_of(frame, split_column="part").notes)
+    assert "copies of some examples (50 extra rows). Apart from the copies, 100 rows" in notes
