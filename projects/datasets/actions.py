@@ -9,6 +9,7 @@ from django.db.models import Max, ProtectedError, RestrictedError
 
 from diagnostics.errors import Refused
 from diagnostics.reading import ColumnOptions, ReadOptions
+from diagnostics.reading.sheet import column_names
 from projects.accounts.models import User
 from projects.datasets.models import Dataset, LabelFix, Upload
 from projects.datasets.sharing import require_no_open_task, require_own
@@ -25,7 +26,7 @@ _AUTOMATIC = ReadOptions()
 class Sent:
     """A file, with where its rows come from and which part they are for, if the team says."""
 
-    file: UploadedFile
+    file: "UploadedFile[bytes]"
     source: str = ""
     part: str = ""
     options: ReadOptions = _AUTOMATIC
@@ -57,8 +58,10 @@ def add_upload(dataset: Dataset, sent: Sent, *, earlier_source: str = "", by: Us
 def reread(dataset: Dataset, place: int, sent: Upload, *, by: User) -> Dataset:
     """Reads the upload at `place` again, with the options and tags of `sent`."""
     uploads = _uploads_to_revise(dataset, by)
-    was = uploads[place].reading
+    was, had_names = uploads[place].reading, uploads[place].options.names
     uploads[place] = sent
+    if place == 0 and sent.options.names and sent.options.names != had_names:
+        _follow_renaming(uploads, dataset, sent.options.names)
     if was and any(
         chosen not in (None, decided)
         for chosen, decided in (
@@ -70,6 +73,14 @@ def reread(dataset: Dataset, place: int, sent: Upload, *, by: User) -> Dataset:
         name = f"{sent.name} ({sent.options.sheet or sent.options.member})"[:255]
         return _start_reading(Dataset(project=dataset.project, name=name, by=by), uploads)
     return _revise(dataset, uploads, f"Changed how {sent.name} is read.", by)
+
+
+def _follow_renaming(uploads: list[Upload], dataset: Dataset, names: Sequence[str]) -> None:
+    """Choices about a column are kept under its name, so they have to move with it."""
+    new = dict(zip((it.name for it in dataset.columns), column_names(names, []), strict=False))
+    for upload in uploads:
+        columns = [replace(it, name=new.get(it.name, it.name)) for it in upload.options.columns]
+        upload.options = replace(upload.options, columns=tuple(columns))
 
 
 def change_columns(

@@ -29,6 +29,14 @@ def parts_of(split: Split, ids: NDArray[np.int64]) -> list[Part]:
     return [PARTS[code] for code in parts.parts[np.searchsorted(parts.ids, ids)]]
 
 
+def preview_ids(dataset: Dataset, rows: int) -> NDArray[np.int64]:
+    """The first rows, but images from all along, because an archive lists them class by class."""
+    ids = dataset.load([]).frame.index.to_numpy()
+    if not dataset.image_column:
+        return ids[:rows]
+    return ids[np.unique(np.linspace(0, len(ids) - 1, 2 * rows).astype(np.int64))]
+
+
 def choose_rows(
     dataset: Dataset, split: Split | None, *, part: Part | None, column: str, holds: str, sort: str
 ) -> NDArray[np.int64]:

@@ -128,6 +128,8 @@ class ReadingForm(forms.Form):
                 required=False,
                 widget=forms.NumberInput(attrs={"placeholder": shown}),
             )
+        if own.names or (found.header_line == 0 and upload == upload.dataset.uploads.first()):
+            self.fields["names"] = Lines("Column names", "One to a line, in order.", own.names)
         self.fields["missing"] = Lines("Also read as missing", "One to a line.", own.missing)
         self.fields["part"] = forms.ChoiceField(
             label="Its rows are for", choices=PARTS, required=False

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from diagnostics import split as science
 from diagnostics.columns import Column
-from diagnostics.finding import Finding
+from diagnostics.finding import DropColumns, Finding
 from diagnostics.predictions import Baselines
 from diagnostics.reading import FileReading, Question, ReadOptions
 from diagnostics.table import Table
@@ -174,6 +174,15 @@ class Split(Numbered, Worked):
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         return msgspec.convert(self.stored_findings, tuple[Finding, ...])
+
+    @property
+    def remedies_taken(self) -> list[DropColumns]:
+        """Any other remedy makes a new split or version, with findings of its own."""
+        return [
+            it.remedy
+            for it in self.findings
+            if isinstance(it.remedy, DropColumns) and set(it.remedy.columns) <= set(self.left_out)
+        ]
 
     @property
     def sizes(self) -> dict[science.Part, int]:

@@ -3,8 +3,10 @@
 from django import forms
 from django.http import QueryDict
 
+from diagnostics.profiles import class_balance
 from diagnostics.split import SplitPlan
 from projects.datasets.models import Dataset, Split
+from projects.datasets.seal import visible_table
 
 WAYS = [
     ("random", "At random, keeping the classes in proportion. Right when rows are independent."),
@@ -13,10 +15,28 @@ WAYS = [
     ("split_column", "By a column that already says train, dev or test."),
 ]
 MOST_SOURCES = 30
+MOST_SOURCE_COLUMNS = 40
 
 
 def _columns(dataset: Dataset, blank: str) -> list[tuple[str, str]]:
     return [("", blank), *((it.name, it.name) for it in dataset.columns if it.type != "image")]
+
+
+def _sources(dataset: Dataset) -> list[tuple[str, str]]:
+    """Every value of each column that could name a source, the likeliest columns first."""
+    goal, tagged = dataset.project.goal, dataset.source_column
+    taken = (dataset.part_column, goal and goal.value.target.column)
+    few = [
+        it
+        for it in dataset.columns
+        if it.type in ("category", "boolean", "number")
+        and (it.name == tagged or 1 < it.distinct <= MOST_SOURCES)
+        and it.name not in taken
+    ]
+    few.sort(key=lambda it: (it.name != tagged, it.type == "number"))
+    names = [it.name for it in few[:MOST_SOURCE_COLUMNS]]
+    table = visible_table(dataset, names)
+    return [(name, count.value) for name in names for count in class_balance(table, name)]
 
 
 def _share(label: str, help_text: str = "") -> forms.FloatField:
@@ -51,13 +71,7 @@ class SplitForm(forms.Form):
             label="Time column", choices=columns, required=False
         )
         self.fields["split_column"] = forms.ChoiceField(choices=columns, required=False)
-        self.sources = [
-            (profile["name"], count["value"])
-            for profile in dataset.stored_profiles
-            if profile["distinct"] <= MOST_SOURCES
-            for count in profile["top"]
-        ]
-        self.sources.sort(key=lambda source: source[0] != dataset.source_column)
+        self.sources = _sources(dataset)
         self.fields["source"] = forms.TypedChoiceField(
             label="The data that the model will meet",
             choices=[

@@ -28,11 +28,26 @@ def sealing_splits(dataset: Dataset) -> list[Split]:
 def seal_on(dataset: Dataset) -> Seal:
     splits = sealing_splits(dataset)
     ids = [np.empty(0, np.int64), *(split.load().ids_in("test") for split in splits)]
-    telling = [split.target.column for split in splits]
+    return Seal(np.unique(np.concatenate(ids)), sealed_columns(dataset, splits))
+
+
+def sealed_columns(dataset: Dataset, splits: Sequence[Split]) -> frozenset[str]:
+    names = [column.name for column in dataset.columns]
+    telling = [name for split in splits for name in _target_in(names, split)]
     if splits and dataset.image_column:
         # An image's path names the folder of its class.
         telling += [column.name for column in dataset.columns if column.type == "id"]
-    return Seal(np.unique(np.concatenate(ids)), frozenset(telling))
+    return frozenset(telling)
+
+
+def _target_in(names: list[str], split: Split) -> list[str]:
+    """Which of a version's columns may be the split's target, which it may name otherwise."""
+    if split.target.column in names:
+        return [split.target.column]
+    then = [column.name for column in split.dataset.columns]
+    if len(then) == len(names):
+        return [names[then.index(split.target.column)]]
+    return list(set(names) - set(then))
 
 
 def visible_table(

@@ -1,22 +1,59 @@
+from collections.abc import Iterator
+from dataclasses import fields
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+import msgspec
 from rest_framework import serializers
 
-from diagnostics.reading import ReadOptions
-from projects.datasets.models import Upload
+from diagnostics.reading import ColumnOptions, ReadOptions
+from projects.datasets.models import Split, Upload
+from projects.datasets.seal import sealed_columns, sealing_splits
 from projects.jobs.serializers import WorkedSerializer
 from projects.web.fields import Typed
+
+
+class Options(Typed):
+    """Unlike msgspec, it refuses a misspelt option, which would otherwise do nothing."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(ReadOptions, **options)
+
+    def to_internal_value(self, data: Any) -> Any:
+        options = super().to_internal_value(data)
+        sent = msgspec.json.decode(data) if isinstance(data, str) else data
+        shapes = [(sent, ReadOptions), *((it, ColumnOptions) for it in sent.get("columns", ()))]
+        for keys, shape in shapes:
+            known = [field.name for field in fields(shape)]
+            if unknown := [key for key in keys if key not in known]:
+                raise serializers.ValidationError(
+                    f"There is no option “{unknown[0]}”. The options are {', '.join(known)}."
+                )
+        if any("\0" in text for text in _texts(sent)):
+            raise serializers.ValidationError("Null characters are not allowed.")
+        return options
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
 
 
 class ColumnSerializer(serializers.Serializer[object]):
     name = serializers.CharField()
     type = serializers.CharField()
-    missing = serializers.IntegerField()
+    missing = serializers.IntegerField(allow_null=True, help_text="Null for a sealed target.")
     distinct = serializers.IntegerField()
-    mean = serializers.FloatField(allow_null=True)
+    mean = serializers.FloatField(allow_null=True, help_text="Null for a sealed target.")
 
 
 class FileSerializer(serializers.Serializer[Upload]):
     name = serializers.CharField()
-    source = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
     part = serializers.CharField()
     options = serializers.DictField(source="stored_options")
     reading = serializers.DictField(source="stored_reading", allow_null=True)
@@ -33,12 +70,28 @@ class DatasetSerializer(WorkedSerializer):
     questions = serializers.ListField(source="stored_questions", child=serializers.DictField())
     files = FileSerializer(source="uploads", many=True)
 
+    def to_representation(self, dataset: Any) -> dict[str, Any]:
+        shown = super().to_representation(dataset)
+        if dataset.lineage not in self._splits:
+            self._splits[dataset.lineage] = sealing_splits(dataset)
+        # Both figures count the test rows, so the other rows' labels would give theirs away.
+        sealed = sealed_columns(dataset, self._splits[dataset.lineage])
+        for column in shown["columns"]:
+            if column["name"] in sealed:
+                column.update(mean=None, missing=None)
+        return shown
+
+    @cached_property
+    def _splits(self) -> dict[UUID, list[Split]]:
+        """By lineage, since a list of datasets is mostly versions of a few."""
+        return {}
+
 
 class UploadSerializer(serializers.Serializer[object]):
     file = serializers.FileField()
-    source = serializers.CharField(max_length=100, required=False, allow_blank=True)
+    source = serializers.CharField(max_length=100, required=False, allow_blank=True)  # type: ignore[assignment]
     part = serializers.ChoiceField(["train", "train_dev", "dev", "test"], required=False)
-    options = Typed(ReadOptions, required=False, help_text="How to read it, as JSON.")
+    options = Options(required=False, help_text="How to read it, as JSON.")
 
 
 class LaterUploadSerializer(UploadSerializer):
@@ -47,7 +100,7 @@ class LaterUploadSerializer(UploadSerializer):
 
 class RereadSerializer(serializers.Serializer[object]):
     file = serializers.IntegerField(min_value=0, default=0, help_text="Its place in `files`.")
-    options = Typed(ReadOptions, help_text="Laid over the options that the file has.")
+    options = Options(help_text="Laid over the options that the file has.")
 
 
 class AnswersSerializer(serializers.Serializer[object]):
@@ -73,7 +126,7 @@ class PlanSerializer(serializers.Serializer[object]):
     split_column = serializers.CharField(required=False, allow_null=True)
     group = serializers.CharField(required=False, allow_null=True)
     time = serializers.CharField(required=False, allow_null=True)
-    source = serializers.ListField(
+    source = serializers.ListField(  # type: ignore[assignment]
         child=serializers.CharField(),
         min_length=2,
         max_length=2,

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from projects.accounts.requests import SignedIn
 from projects.datasets import actions, browsing, downloads, profiles
+from projects.datasets.current import current_dataset
 from projects.datasets.forms import PartsForm, QuestionsForm, UploadForm
 from projects.datasets.models import Dataset, Upload
 from projects.datasets.row_forms import BrowseForm
@@ -66,16 +67,15 @@ def dataset(request: SignedIn, pk: int) -> HttpResponse:
     }
     if dataset.done:
         split = browsing.newest_split(dataset)
-        first = dataset.load([]).frame.index[: PREVIEW_ROWS * (2 if dataset.image_column else 1)]
+        first = browsing.preview_ids(dataset, PREVIEW_ROWS)
         page = Paginator(range(len(dataset.columns)), PROFILES_PER_PAGE).get_page(
             request.GET.get("page")
         )
         context |= {
             "form": form,
             "split": dataset.splits.select_related("job").first(),
-            "rows": browsing.fetch_rows(
-                dataset, split, first.to_numpy(), dataset.columns[:COLUMNS_SHOWN]
-            ),
+            "rows": browsing.fetch_rows(dataset, split, first, dataset.columns[:COLUMNS_SHOWN]),
+            "current": current_dataset(dataset.project),
             "page": page,
             "cards": profiles.cards(dataset, range(page.start_index() - 1, page.end_index())),
             "balance": profiles.balance(dataset),
