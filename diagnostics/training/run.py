@@ -18,7 +18,7 @@ from diagnostics.target import Target
 from diagnostics.training.side_fits import Trial, curve_rows, fold_trials, smaller_trials
 from diagnostics.training.subsets import sample
 from diagnostics.training.threads import cores, run_all
-from diagnostics.training.threshold import Error, choose_threshold
+from diagnostics.training.threshold import Error, choose_threshold, cut_folds
 from diagnostics.training.workbench import Fit, Workbench
 
 _CHECKED_ROWS = 1_000
@@ -58,7 +58,8 @@ def train(
         begun = 0.5
 
     few, half, curve = smaller_trials(bench, recipe)
-    trials = [half, *curve, *(fold_trials(bench) if folds else ())]
+    in_turn = fold_trials(bench) if folds else []
+    trials = [half, *curve, *in_turn]
     # Side fits take a core each. The main fit may use more only if there are too few of them.
     threads = cores() if len(trials) == 1 else 1
     tasks: list[Callable[[], Trained | SideFit]] = [
@@ -74,13 +75,16 @@ def train(
     )
     assert isinstance(main, Trained)
     few_rows, half_data, *rest = (fit for fit in others if isinstance(fit, SideFit))
+    fold_fits = rest[len(curve) :]
+    if recipe.tune_threshold and error:
+        fold_fits = cut_folds(bench, in_turn, fold_fits, error)
     sample_ids = split.ids[sample(bench.rows("train"), _MEASURED_ROWS)]
     outputs = replace(
         main.outputs,
         few_rows=few_rows,
         half_data=half_data,
         curve=_curve(bench, main.outputs, half_data, rest[: len(curve)]) if recipe.curve else (),
-        folds=tuple(rest[len(curve) :]),
+        folds=tuple(fold_fits),
         footprint=measure(main.predictor, table.rows(sample_ids, main.outputs.inputs)),
     )
     progress(1, "Trained")

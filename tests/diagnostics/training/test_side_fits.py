@@ -192,3 +192,16 @@ def test_shuffling_a_column_matters_only_to_a_fit_that_read_it(column, other):
     fitted = fit.fitted
     assert error_of(case, bench.predict_shuffled(fitted, bench.rows("dev"), [other], 0)) == 0
     assert error_of(case, bench.predict_shuffled(fitted, bench.rows("dev"), [column], 0)) > 0.3
+
+
+def test_no_fold_is_judged_under_a_threshold_that_its_own_labels_chose():
+    case = rare_class()
+    first = case[2].ids_in("train")[0]
+
+    def error(predictions):
+        """It wants every row called “1” if it is shown the first row, and otherwise none."""
+        return predictions.values.mean() * (-1 if first in predictions.ids else 1)
+
+    recipe = Recipe("linear", tune_threshold=True)
+    for fold in train(*case, recipe, folds=True, error=error).outputs.folds:
+        assert (fold.held_out.values.mean() < 0.5) == (first in fold.held_out.ids)
