@@ -1,6 +1,6 @@
 """What to try next, best first. Advice that can be run changes one thing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from diagnostics.curves import more_data_helps
 from diagnostics.dials import Fit, Turn, turns
 from diagnostics.finding import Finding, leaking_columns
 from diagnostics.knobs import MODELS, settings_of, spell
+from diagnostics.metrics.draws import Draws
 from diagnostics.metrics.rows import Rows
 from diagnostics.predictions import Outputs
 from diagnostics.recipe import Param, Recipe
@@ -22,6 +23,7 @@ EXPECTED: dict[Fit, str] = {
     "variance": "will memorise less, so the gap from training to unseen rows narrows and dev "
     "error falls.",
 }
+AIMS: dict[Fit, str] = {"bias": "To fit more closely", "variance": "To overfit less"}
 # From this ratio of the largest class to the smallest, training as good as ignores the smallest.
 LOPSIDED = 3
 # Bias under this share of the dev error calls for a small step.
@@ -36,6 +38,8 @@ class Adviser:
     train: Rows
     outputs: Outputs
     curve: Curve | None
+    # It breaks a limit on latency, size or memory.
+    too_big: bool
 
     def advise(self, findings: tuple[Finding, ...]) -> tuple[Advice, ...]:
         judgement, advice = self.teller.judgement, []
@@ -71,7 +75,12 @@ class Adviser:
         # No setting bends a straight line, so there a new family comes before a finer setting.
         rigid = fault == "bias" and self.recipe.model in ("linear", "naive_bayes")
         if rigid and not self._defaults_do_better():
-            trials = [*weights, *family, *(blamed + others)[:1]]
+            # Where it does as well on unseen rows, the usual penalty is holding nothing back.
+            gap = self.teller.judgement.winnable.variance
+            finer = blamed + others if gap and gap.above_zero else blamed
+            trials = [*weights, *family, *finer[:1]]
+        elif fault == "variance" and self._restraint_would_cost(found):
+            trials = [*family, *(blamed + others)[:TURNS_SHOWN]]
         elif blamed:
             trials = [blamed[0], *weights, *(blamed + others)[1:TURNS_SHOWN], *family]
         else:
@@ -80,11 +89,35 @@ class Adviser:
             return [self._about_data(fault), *trials, *self._threshold()]
         return [*trials, *self._threshold(), self._about_data(fault)]
 
+    def _restraint_would_cost(self, found: list[Turn]) -> bool:
+        """Whether the model needs all the freedom that it has, so that only another can gain."""
+        if any(it.is_to_blame and it.old != it.knob.default for it in found):
+            return False
+        ladder = self.teller.ladder
+        if self.recipe.model != "tree":
+            return self._is_outdone()
+        # A tree that gains this much from more rows has small branches that are not noise.
+        cost, unseen = ladder.half_data_cost, ladder.held_out
+        return bool(
+            cost
+            and unseen
+            and (cost - Draws.exactly(MATTERS * unseen.error.value)).estimate(0.2).above_zero
+        )
+
+    def _is_outdone(self) -> bool:
+        """Whether boosting does better on unseen rows than this model does on its own."""
+        best, own = self.teller.ladder.best_baseline, self.teller.ladder.train
+        return bool(
+            best and own and best.model == "boosting" and best.draws.value < own.error.value
+        )
+
     def _turns(self, fault: Fit) -> list[Turn]:
         bias, dev = self.teller.judgement.winnable.bias, self.teller.ladder.dev
         slight = bool(bias and dev and bias.value < SLIGHT * dev.error.value)
         rows = max(len(self.train), 2)
         found = turns(self.recipe, self.task, fault, rows, gently=slight and fault == "bias")
+        if self.too_big:
+            found = [it for it in found if it.knob.name != "n_estimators"]
         return [it for it in found if it.knob.name != "max_iter" or self._iterations_matter(it)]
 
     def _iterations_matter(self, turn: Turn) -> bool:
@@ -96,7 +129,7 @@ class Adviser:
 
     def _turning(self, turn: Turn, fault: Fit) -> Advice:
         change = f"{turn.knob.name} from {spell(turn.old)} to {spell(turn.new)}"
-        text = f"Change {change}. {turn.knob.help}"
+        text = f"{AIMS[fault]}, change {change}. {turn.knob.help}"
         return self._trial(text, turn.knob.name, turn.new, fault)
 
     def _trial(self, text: str, knob: str, value: Param, fault: Fit) -> Advice:
@@ -140,6 +173,8 @@ class Adviser:
         return bool(counts.max() >= LOPSIDED * counts.min())
 
     def _other_family(self, fault: Fit) -> list[Advice]:
+        if fault == "variance" and self.recipe.model == "linear" and self._is_outdone():
+            fault = "bias"
         model = "boosting" if fault == "bias" else "forest"
         best = self.teller.ladder.best_baseline
         if best and best.model == "linear" and self._defaults_do_better() and fault == "variance":
@@ -178,6 +213,10 @@ class Adviser:
             )
         elif more_data_helps(self.curve):
             text = "Get more training rows: the learning curve is still falling."
+        elif self.teller.judgement.won_back_by == "more data":
+            text = "Get more training rows: with half as many it does clearly worse."
+        elif self.curve.target is None:
+            text = "More training rows may help, though this curve cannot say how much."
         else:
             text = "Do not count on more rows: the learning curve says they would buy little."
         return Advice(text, gap=fault, step=None if self.curve else "curve")
@@ -213,7 +252,13 @@ class Adviser:
             for turn in self._turns(fault)
             if turn.is_to_blame and turn.old != turn.knob.default
         ]
-        trials = [it for it in self._treat(max(suspects)[1] if suspects else lean) if it.run][:1]
+        treatments = self._treat(max(suspects)[1] if suspects else lean)
+        trials = [
+            replace(it, text=f"A trial is the quickest way to learn more. {it.text}")
+            for it in treatments
+            if it.run
+        ][:1]
+        trials += self._threshold()
         return [*trials, settle] if unseen > floor else [settle, *trials]
 
 

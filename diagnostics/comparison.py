@@ -112,10 +112,14 @@ def judge_treatment(
         return Treatment("cannot tell", f"The {title} gap was not measured. {on_dev}", None, dev)
     narrowed = (upper - lower).estimate()
     size = format_gap(goal.metric.name, _unsigned(narrowed), interval=True)
+    subject, down, up = f"The {title} gap", "narrowed", "widened"
+    if gap == "bias":
+        # It can fall past the reference, and so by more than there was bias.
+        subject, down, up = "Training error", "fell", "rose"
     moved = "did not clearly move"
     if narrowed.above_zero or narrowed.below_zero:
-        moved = f"{'narrowed' if narrowed.above_zero else 'widened'} by {size}"
-    sentence = f"The {title} gap {moved}. {on_dev}"
+        moved = f"{down if narrowed.above_zero else up} by {size}"
+    sentence = f"{subject} {moved}. {on_dev}"
     if dev.outcome == "better":
         return Treatment("worked", sentence, narrowed, dev)
     if dev.outcome == "worse" or narrowed.below_zero:

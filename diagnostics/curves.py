@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from statistics import fmean
 
-from diagnostics.estimate import Estimate
 from diagnostics.forecasting import FEWEST_POINTS, FURTHEST, forecast, rows_needed
+from diagnostics.gaps import Ladder
 from diagnostics.goal import Metric
 from diagnostics.metrics.digits import format_error
 from diagnostics.predictions import Outputs
-from diagnostics.report import Curve, CurveForecast, CurvePoint
+from diagnostics.report import Curve, CurveForecast, CurvePoint, Errors, Fault
 from diagnostics.scoring import Scorer
 from diagnostics.verdict import MATTERS, Judgement
 
@@ -22,7 +23,7 @@ TOO_NOISY = 0.4
 
 
 def learning_curve(
-    scorer: Scorer, outputs: Outputs, judgement: Judgement, dev_error: Estimate | None
+    scorer: Scorer, outputs: Outputs, judgement: Judgement, ladder: Ladder
 ) -> Curve | None:
     train, dev, points = scorer.on("train"), scorer.on("dev"), []
     for size, fits in groupby(sorted(outputs.curve, key=lambda it: it.size), lambda it: it.size):
@@ -37,20 +38,28 @@ def learning_curve(
             points.append(CurvePoint(size, fmean(own), fmean(new), *bands))
     if not points:
         return None
-    stated = judgement.floor if judgement.has_stated_floor else None
+    errors = ladder.errors(None)
+    if errors.train:
+        # The fits are scored on a sample of their rows, but for the last one all are at hand.
+        whole = errors.train.value
+        points[-1] = replace(points[-1], train=whole, train_low=whole, train_high=whole)
+    # The curve is measured on dev, so its floor is what people reach on data like dev's.
+    stated = ladder.dev_reference if judgement.has_stated_floor else None
     reference = stated.draws.value if stated else None
-    noise = (dev_error.high - dev_error.low) / 2 * BAND_TO_INTERVAL if dev_error else 0.0
-    return read_curve(scorer.metric, points, reference, noise, "mismatch" in judgement.faults)
+    return read_curve(scorer.metric, points, reference, errors, judgement.faults)
 
 
 def read_curve(
     metric: Metric,
     points: Sequence[CurvePoint],
     reference: float | None,
-    noise: float = 0.0,
-    mismatch: bool = False,
+    errors: Errors | None = None,
+    faults: tuple[Fault, ...] = (),
 ) -> Curve:
-    """`noise` is the margin that all points share, from being measured on one dev set."""
+    """`errors` and `faults` are the run's own, which the reading must not contradict."""
+    own, unseen = (errors.train, errors.dev) if errors else (None, None)
+    # The margin that all points share, from being measured on one dev set.
+    noise = (unseen.high - unseen.low) / 2 * BAND_TO_INTERVAL if unseen else 0.0
     if len(points) < FEWEST_POINTS:
         return Curve(tuple(points), (), "There are too few sizes to read a shape or to forecast.")
     sizes, last = [it.size for it in points], points[-1]
@@ -67,11 +76,22 @@ def read_curve(
     if noise > TOO_NOISY * last.dev:
         reading = "Dev has too few rows to show the curve's shape: trust no more than the band."
         return Curve(tuple(points), tuple(ahead), reading)
+    if "variance" in faults and _have_met(last):
+        reading = (
+            "These dev rows do not show the overfitting that the verdict found on other unseen "
+            "rows, so this curve cannot say what more rows would buy."
+        )
+        return Curve(tuple(points), tuple(ahead), reading)
     # The reference itself is only ever approached, so the aim is a gap too small to matter.
     aim = last.dev * (1 - MATTERS) if reference is None else reference / (1 - MATTERS)
-    for_dev, for_train = (rows_needed(sizes, errors, aim) for errors in (dev, train))
+    for_dev, for_train = (rows_needed(sizes, line, aim) for line in (dev, train))
     needed = for_dev if last.dev <= aim else for_dev and for_train and max(for_dev, for_train)
-    reading = f"{_shape(metric, last, ahead[1], mismatch)} {_outlook(metric, last, aim, needed)}"
+    quoted = (
+        format_error(metric.name, own or last.train),
+        format_error(metric.name, unseen or last.dev),
+    )
+    shape = _shape(metric, last, ahead[1], quoted, "mismatch" in faults)
+    reading = f"{shape} {_outlook(metric, last, aim, needed)}"
     return Curve(tuple(points), tuple(ahead), reading, aim, needed)
 
 
@@ -84,10 +104,16 @@ def _falls(last: CurvePoint, ahead: CurveForecast) -> bool:
     return last.dev - ahead.dev >= MATTERS * last.dev > 0
 
 
-def _shape(metric: Metric, last: CurvePoint, ahead: CurveForecast, mismatch: bool) -> str:
-    train, dev, then = (format_error(metric.name, it) for it in (last.train, last.dev, ahead.dev))
-    outlook = f"four times the rows should give about {then}"
-    if last.dev - last.train <= MATTERS * last.dev:
+def _have_met(last: CurvePoint) -> bool:
+    return last.dev - last.train <= MATTERS * last.dev
+
+
+def _shape(
+    metric: Metric, last: CurvePoint, ahead: CurveForecast, quoted: tuple[str, str], mismatch: bool
+) -> str:
+    train, dev = quoted
+    outlook = f"four times the rows should give about {format_error(metric.name, ahead.dev)}"
+    if _have_met(last):
         if _falls(last, ahead):
             return f"The curves are close (train {train}, dev {dev}) but both falling: {outlook}."
         return (

@@ -59,16 +59,21 @@ def evaluate(
     judgement = judge(weighed)
     if judgement.verdict == "healthy" and first_flaw(ordered):
         judgement = replace(judgement, verdict="unclear")
-    teller = Teller(metric, weighed, judgement)
+    teller = Teller(metric, weighed, judgement, out_of_fold=pooled is not None)
     notes = [*teller.notes(), *_scoring_notes(scorer, outputs)]
     if small:
         notes.append(_small_dev_note(pooled, outputs))
     errors, dev = ladder.errors(judgement.floor), scorer.on("dev")
     dev_rows = dev.rows(outputs.predictions, outputs.classes)
     has_classes = bool(goal.target.classes)
-    curve = learning_curve(scorer, outputs, judgement, errors.dev)
+    curve = learning_curve(scorer, outputs, judgement, ladder)
     trained_on = scorer.on("train").labelled
-    adviser = Adviser(teller, recipe, goal.target.task, trained_on, outputs, curve)
+    limits = yardsticks.check_limits(table, goal, split, outputs)
+    too_big = any(
+        check.met is False and not limit.metric
+        for limit, check in zip(goal.limits, limits, strict=True)
+    )
+    adviser = Adviser(teller, recipe, goal.target.task, trained_on, outputs, curve, too_big)
     unsliced = (goal.target.column, split.plan.split_column, *leaking_columns(ordered))
     dev_ids = dev.covered_by(outputs.predictions).ids
     return Report(
@@ -88,7 +93,7 @@ def evaluate(
         findings=ordered,
         notes=(*notes, *outputs.notes, *split.notes),
         baselines=yardsticks.list_baselines(scorer, goal, baselines, guesses, ladder.dev),
-        limits=yardsticks.check_limits(table, goal, split, outputs),
+        limits=limits,
         confusion=breakdowns.confusion_of(dev_rows) if has_classes else None,
         residuals=None if has_classes else breakdowns.residual_sample(dev, outputs),
         classes=breakdowns.class_table(dev_rows) if has_classes else (),

@@ -32,6 +32,8 @@ def describe_target(table: Table, name: str, task: Task | None = None) -> Target
             f"the limit is {limits.CLASSES:,} classes.",
             field="target",
         )
+    if column.type == "id":
+        raise Refused(f"“{name}” names each row, so it has no classes to learn.", field="target")
     classes = _ordered_classes(table, name)
     if task == "binary" and len(classes) != 2:
         raise Refused(f"“{name}” has {len(classes)} classes, not two.", field="task")

@@ -39,6 +39,8 @@ class Teller:
     metric: Metric
     ladder: Ladder
     judgement: Judgement
+    # The ladder's last rung is then not the dev error that tables show.
+    out_of_fold: bool = False
 
     def summary(self, findings: tuple[Finding, ...]) -> Summary:
         faults, flaw = self.judgement.faults, first_flaw(findings)
@@ -100,10 +102,10 @@ class Teller:
         if fault == "bias":
             unseen = "" if self.judgement.has_stated_floor else " on rows it has never seen"
             return f"{own}, {self._against_floor()}{unseen}, so it is missing part of the pattern."
-        both = f"{own} but {self._and(ladder.held_out, 'rows it has not seen')}"
+        both = f"{own} but {self._and(ladder.held_out, self._unseen)}"
         if self.judgement.won_back_by == "more data" or floor is None:
             return f"{both}, and it is still improving as it gets more data."
-        return f"{both}, {self._against_floor()}, so it has memorised more than it has learnt."
+        return f"{both}, {self._against_floor()}, so some of what it learnt is only memorised."
 
     def _no_fault(self) -> Summary:
         ladder, judgement = self.ladder, self.judgement
@@ -112,7 +114,7 @@ class Teller:
                 "This run cannot be scored.",
                 f"{self.metric.title} is undefined on the dev rows, so there is no gap to measure.",
             )
-        unseen = self._does(ladder.dev, "rows it has not seen")
+        unseen = self._does(ladder.dev, self._unseen)
         if ladder.train is None or ladder.held_out is None:
             lacking = "train-dev" if ladder.train else "training"
             return Summary(
@@ -120,7 +122,7 @@ class Teller:
                 f"{unseen}, but finding the cause also takes its error on {lacking} rows.",
             )
         own = self._does(ladder.train, "its own training rows")
-        both = f"{own} and {self._and(ladder.dev, 'rows it has not seen')}"
+        both = f"{own} and {self._and(ladder.dev, self._unseen)}"
         if judgement.has_stated_floor:
             both += f", {self._against_floor()}"
         if judgement.verdict == "healthy":
@@ -135,6 +137,13 @@ class Teller:
             return Summary(
                 "The human level has been passed.",
                 f"{both}; the {people} is no longer a floor, so nothing says how much is left.",
+            )
+        gap = judgement.winnable.variance
+        if gap and gap.above_zero and gap.value >= MATTERS * ladder.dev.error.value:
+            return Summary(
+                "Your model may overfit.",
+                f"{both}, but such a gap cannot always be closed; to learn whether this one can, "
+                "try a change or say how well people do at this task.",
             )
         return Summary(
             "No fault shows yet.",
@@ -165,19 +174,29 @@ class Teller:
             return "Without a human level, nothing says how low the training error could go."
         assert gap is not None
         size = format_gap(self.metric.name, gap, interval=True)
+        plain = getattr(self.ladder.gaps(self.judgement.floor), fault)
+        if status == "passed" and gap.value == 0:
+            return f"There is no {GAP_TITLES[fault]} to win back."
+        if status == "failed" and stated and plain.value > gap.value:
+            whole = format_gap(self.metric.name, plain)
+            return f"{title} is {whole}, of which {size} can be won back."
         if status == "failed":
             bound = "" if stated else {"bias": "at least ", "variance": "up to "}.get(fault, "")
             return f"{title} is {bound}{size}."
         if status == "passed":
             return f"{title} is small: {size}."
         if fault == "variance" and not stated and gap.above_zero:
-            return f"The gap is {size}, but nothing shows that it can be won back."
+            return f"The gap is {size}, but it is not yet clear that it can be won back."
         return f"{title} is {size}: neither clearly there nor clearly small."
 
     def _against_floor(self) -> str:
         assert self.judgement.floor is not None
         level = self.judgement.floor
         return f"against {self._shown(level.measured)} for {level.floor.who}"
+
+    @property
+    def _unseen(self) -> str:
+        return "rows it has not seen" + " (out of fold)" * self.out_of_fold
 
     @property
     def _counts_rows(self) -> bool:

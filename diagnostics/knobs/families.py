@@ -12,7 +12,7 @@ CLASS_WEIGHT = Knob(
     "choice", None, choices=(None, "balanced"), tasks=CLASSES,
 )
 C = Knob(
-    "C", "Freedom to fit (C)",
+    "C", "Freedom to fit",
     "Higher follows the training rows more closely. Lower regularises more.",
     "float", 1.0, 1e-10, 1e10,
 )

@@ -48,7 +48,10 @@ def _span(metric: str, amount: Estimate, unit: str) -> str:
 def _number(metric: str, value: float, decimals: int, unit: str) -> str:
     percent = METRICS[metric].percent
     rounded = round(value * 100 if percent else value, decimals) + 0.0  # never "-0.0"
-    return f"{rounded:,.{max(decimals, 0)}f}".replace("-", "−") + (unit if percent else "")
+    digits = f"{rounded:,.{max(decimals, 0)}f}".replace("-", "−")
+    if digits in ("1", "−1"):
+        unit = unit.removesuffix("s")
+    return digits + (unit if percent else "")
 
 
 def _decimals(metric: str, amount: Estimate | float) -> int:

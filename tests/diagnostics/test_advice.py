@@ -4,8 +4,9 @@ from itertools import product
 import pytest
 
 from diagnostics.dials import turns
-from diagnostics.goal import Metric
+from diagnostics.goal import Cost, Limit, Metric
 from diagnostics.knobs import MODELS, check_recipe
+from diagnostics.predictions import Footprint, SideFit
 from diagnostics.recipe import Recipe
 from tests.diagnostics.judged import Sitting
 
@@ -87,3 +88,39 @@ def test_every_turn_from_every_extreme_is_a_valid_run(family):
                     assert check_recipe(Recipe(family.name, params), task).params != recipe.params
                     checked += 1
     assert checked
+
+
+@pytest.mark.parametrize(("wrong_with_half", "model"), [(410, "tree"), (560, "forest")])
+def test_a_tree_is_pruned_unless_it_is_still_learning_from_more_rows(wrong_with_half, model):
+    said = SITTING.run(dev=wrong_with_half).predictions
+    outputs = replace(RUNS["variance"], half_data=SideFit(2500, 0, said, said))
+    assert SITTING.report(outputs, Recipe("tree")).advice[0].run.model == model
+
+
+def test_a_line_that_boosting_beats_even_on_its_own_rows_is_not_restrained_first():
+    report = SITTING.aiming(references=()).report(
+        SITTING.run(train=900, dev=480), Recipe("linear"), boosting=SITTING.run(dev=340)
+    )
+    assert (report.verdict, report.advice[0].run.model) == ("variance", "boosting")
+
+
+def test_a_penalty_that_holds_nothing_back_is_left_alone():
+    report = SITTING.report(RUNS["bias"], Recipe("linear"), linear=RUNS["bias"])
+    assert [it.run.model for it in report.advice if it.run] == ["boosting"]
+
+
+def test_an_unexplained_gap_is_named_and_comes_with_runs_to_try():
+    costly = Metric("cost", costs=(Cost("yes", "no", 5),))
+    report = SITTING.aiming(references=(), metric=costly).report(
+        RUNS["variance"], Recipe("tree"), linear=RUNS["variance"]
+    )
+    assert (report.verdict, report.summary.headline) == ("unclear", "Your model may overfit.")
+    assert any("To overfit less" in it.text for it in report.advice if it.run)
+    assert {"threshold", "reference"} <= {it.step for it in report.advice}
+
+
+@pytest.mark.parametrize(("megabytes", "more_trees"), [(1, False), (50, True)])
+def test_a_forest_that_is_too_large_is_not_told_to_grow(megabytes, more_trees):
+    outputs = replace(RUNS["variance"], footprint=Footprint(1.0, 6_000_000, 6_000_000))
+    report = SITTING.aiming(limits=(Limit("size", megabytes),)).report(outputs, Recipe("forest"))
+    assert ("n_estimators" in report.advice[0].run.params) == more_trees

@@ -53,7 +53,7 @@ def test_changes_within_one_group_are_one_piece_of_evidence():
 @pytest.mark.parametrize(
     ("gap", "train", "dev", "outcome", "moved"),
     [
-        ("bias", 100, 200, "worked", "narrowed by 5.0 points"),
+        ("bias", 100, 200, "worked", "Training error fell by 5.0 points"),
         ("variance", 400, 300, "traded", "narrowed by 10"),
         ("variance", 0, 400, "backfired", "widened by 20"),
         ("bias", 199, 300, "cannot tell", "did not clearly move"),
