@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -52,3 +55,19 @@ def test_bad_input_exits_2_with_one_message(path, flags, words):
     with pytest.raises(CommandError, match=words) as error:
         call_command("diagnose", path, *flags)
     assert error.value.returncode == 2
+
+
+def test_openmp_is_told_not_to_spin_before_it_loads():
+    script = """
+import os, sys
+def watch(event, details):
+    if event == "import" and details[0] == "sklearn":
+        print(os.environ.get("OMP_WAIT_POLICY"), flush=True)
+        os._exit(0)
+sys.addaudithook(watch)
+sys.argv = ["mlrounds", "diagnose", "any.csv"]
+from config.command import main
+main()
+"""
+    env = {name: value for name, value in os.environ.items() if name != "OMP_WAIT_POLICY"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=env).strip() == b"PASSIVE"
