@@ -33,6 +33,8 @@ def ceiling_analysis(
         raise Refused("Give the score for at least one stage.", field="stages")
     if not all(math.isfinite(score) for score in scores):
         raise Refused("Every score must be a number.", field="stages")
+    if not math.isfinite(2 * (max(scores) - min(scores))):
+        raise Refused("These scores are too far apart to subtract.", field="stages")
     sign = 1 if higher_is_better else -1
     gains = tuple(
         # Rounded, so that 85.1 - 85 reads 0.1 and equal gains tie.

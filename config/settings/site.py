@@ -162,7 +162,10 @@ REST_FRAMEWORK = {
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {
-    "ENUM_NAME_OVERRIDES": {"LabellingKind": "projects.tallies.labels.models.Kind"},
+    "ENUM_NAME_OVERRIDES": {
+        "LabellingKind": "projects.tallies.labels.models.Kind",
+        "UploadPart": ["train", "train_dev", "dev", "test"],
+    },
     "TITLE": "ML Rounds API",
     "VERSION": "1",
     "DESCRIPTION": "Send `Authorization: Bearer TOKEN`. Make a token on your account page.",

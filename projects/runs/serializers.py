@@ -80,7 +80,18 @@ class RunSerializer(RunSummarySerializer):
         return FinalTestSerializer(final).data if final else None
 
 
-class NewRunSerializer(serializers.Serializer[object]):
+class Exact(serializers.Serializer[object]):
+    # A misspelt field must not pass for a request to use the default.
+    def validate(self, attrs: Any) -> Any:
+        if unknown := [name for name in self.initial_data if name not in self.fields]:
+            known = ", ".join(self.fields)
+            raise serializers.ValidationError(
+                dict.fromkeys(unknown, f"There is no such field. Choose from {known}.")
+            )
+        return attrs
+
+
+class NewRunSerializer(Exact):
     model = serializers.CharField()
     params = serializers.DictField(required=False, allow_null=True)
     drop = serializers.ListField(child=serializers.CharField(), required=False, allow_null=True)

@@ -14,6 +14,9 @@ def test_a_student_changes_the_goal_and_tries_the_advice(visit):
     page.get_by_label("best people").fill("10")
     page.get_by_label("Why is it changing").fill("A missed leaver costs more")
     ada.press("Save the goal")
+    # The page reloads itself when the rescoring ends, which would race with leaving it.
+    expect(page.get_by_role("cell", name="A missed leaver")).to_be_visible()
+    expect(page.get_by_text("being scored and ranked again")).to_have_count(0)
 
     page.goto(f"/runs/{run['id']}/")
     expect(page.locator("#ladder")).to_contain_text("F2 of")
@@ -22,3 +25,10 @@ def test_a_student_changes_the_goal_and_tries_the_advice(visit):
     ada.press("Train")
     expect(page.locator("#outcome")).to_contain_text("The variance gap narrowed")
     assert ada.broken_images() == []
+
+
+def test_the_api_reference_draws_under_the_content_security_policy(visit):
+    page = visit("ada").page
+    page.goto("/api/v1/docs/")
+    expect(page.get_by_role("button", name="Authorize").first).to_be_visible()
+    expect(page.locator('[data-path="/api/v1/splits/{id}/runs/"]').first).to_be_visible()

@@ -20,3 +20,8 @@ def test_errors_gain_by_falling_and_a_loss_is_questioned():
 def test_missing_scores_are_refused(stages):
     with pytest.raises(Refused):
         ceiling_analysis(85, stages)
+
+
+def test_scores_whose_difference_overflows_are_refused():
+    with pytest.raises(Refused, match="too far apart"):
+        ceiling_analysis(-1e308, [("find", 1e308)])

@@ -44,7 +44,9 @@ def test_the_form_and_the_api_state_the_same_contract(team, split):
 
     stored = dict(team.project.goals.first().stored)
     metric = dict(stored.pop("metric"))
-    again = set_goal(team, **stored | metric | {"target": "left", "metric": metric["name"]})
+    del stored["format"]
+    name = metric.pop("name")
+    again = set_goal(team, **stored | metric | {"target": "left", "metric": name})
     assert again["number"] == 2
 
 
