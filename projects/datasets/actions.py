@@ -130,11 +130,13 @@ def delete_dataset(dataset: Dataset, *, by: User) -> None:
     jobs = [dataset.job_id, *dataset.splits.values_list("job", flat=True)]
     dataset.children.update(parent=dataset.parent)
     try:
+        for split in dataset.splits.all():
+            split.runs.spare().delete()
         dataset.splits.all().delete()
         dataset.delete()
     except (ProtectedError, RestrictedError) as error:
         raise Refused(f"“{dataset}” cannot be deleted, because runs were made on it.") from error
-    Job.objects.filter(pk__in=jobs).delete()
+    Job.objects.filter(pk__in=filter(None, jobs)).delete()
 
 
 def require_read(dataset: Dataset) -> None:

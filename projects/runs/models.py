@@ -32,6 +32,12 @@ class RunQuerySet(InProject["Run"]):
         """The newest split first, and each split's runs in order of the goal."""
         return self.order_by("-split_id", models.F("place").asc(nulls_last=True), "number")
 
+    def spare(self) -> Self:
+        """Those that were only rescored from another split, and that nobody has worked on."""
+        return self.filter(
+            origin__isnull=False, note="", analyses=None, tallies=None, labellings=None
+        )
+
     def in_full(self) -> Self:
         return self.select_related("job", "by", "split__dataset", "evaluation__goal")
 

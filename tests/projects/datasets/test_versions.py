@@ -114,7 +114,7 @@ def test_a_version_that_a_run_needs_cannot_be_deleted(team, dataset, run):
     assert team.owner.api.delete(f"/api/v1/datasets/{grown.pk}/").status_code == 204
     assert list(Dataset.objects.all()) == [dataset]
     assert list(Split.objects.all()) == [run.split]
-    assert Job.objects.count() == 3
+    assert Job.objects.filter(kind__startswith="projects.datasets").count() == 2
 
 
 @pytest.mark.parametrize(

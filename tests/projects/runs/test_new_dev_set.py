@@ -55,3 +55,12 @@ def test_runs_on_different_dev_sets_are_neither_ranked_together_nor_compared(tea
         "different dev sets"
         in team.owner.pages.get(f"/projects/{team.project.pk}/runs/compare/").text
     )
+
+
+def test_a_version_is_kept_for_a_rescored_run_that_was_worked_on(team, dataset, run):
+    more = {"file": SimpleUploadedFile("more.csv", as_csv(customers(50, seed=1)))}
+    grown = post(team.owner, f"datasets/{dataset.pk}/uploads/", more, format="multipart")
+    carried = Run.objects.get(origin=run)
+    tally = post(team.owner, f"runs/{carried.pk}/tallies/", {"size": 5, "categories": ["Odd"]})
+    assert team.owner.api.delete(f"/api/v1/datasets/{grown['id']}/").status_code == 400
+    assert carried.tallies.get().pk == tally["id"]
