@@ -55,13 +55,15 @@ def add_upload(dataset: Dataset, sent: Sent, *, earlier_source: str = "", by: Us
     return _revise(dataset, [*uploads, added], f"Added {added.name}.", by)
 
 
+@transaction.atomic
 def reread(dataset: Dataset, place: int, sent: Upload, *, by: User) -> Dataset:
     """Reads the upload at `place` again, with the options and tags of `sent`."""
     uploads = _uploads_to_revise(dataset, by)
     was, had_names = uploads[place].reading, uploads[place].options.names
     uploads[place] = sent
+    renamed = {}
     if place == 0 and sent.options.names and sent.options.names != had_names:
-        _follow_renaming(uploads, dataset, sent.options.names)
+        renamed = _follow_renaming(uploads, dataset, sent.options.names)
     if was and any(
         chosen not in (None, decided)
         for chosen, decided in (
@@ -72,15 +74,21 @@ def reread(dataset: Dataset, place: int, sent: Upload, *, by: User) -> Dataset:
         # Another sheet is other rows, which must not inherit these rows' ids and parts.
         name = f"{sent.name} ({sent.options.sheet or sent.options.member})"[:255]
         return _start_reading(Dataset(project=dataset.project, name=name, by=by), uploads)
-    return _revise(dataset, uploads, f"Changed how {sent.name} is read.", by)
+    version = _revise(dataset, uploads, f"Changed how {sent.name} is read.", by)
+    for fixed in set(dataset.fixes.values_list("column", flat=True)) & renamed.keys():
+        version.fixes.filter(column=fixed).update(column=renamed[fixed])
+    return version
 
 
-def _follow_renaming(uploads: list[Upload], dataset: Dataset, names: Sequence[str]) -> None:
+def _follow_renaming(
+    uploads: list[Upload], dataset: Dataset, names: Sequence[str]
+) -> dict[str, str]:
     """Choices about a column are kept under its name, so they have to move with it."""
     new = dict(zip((it.name for it in dataset.columns), column_names(names, []), strict=False))
     for upload in uploads:
         columns = [replace(it, name=new.get(it.name, it.name)) for it in upload.options.columns]
         upload.options = replace(upload.options, columns=tuple(columns))
+    return new
 
 
 def change_columns(

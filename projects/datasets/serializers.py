@@ -1,46 +1,14 @@
-from collections.abc import Iterator
-from dataclasses import fields
 from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-import msgspec
 from rest_framework import serializers
 
-from diagnostics.reading import ColumnOptions, ReadOptions
+from diagnostics.reading import ReadOptions
 from projects.datasets.models import Split, Upload
 from projects.datasets.seal import sealed_columns, sealing_splits
 from projects.jobs.serializers import WorkedSerializer
 from projects.web.fields import Typed
-
-
-class Options(Typed):
-    """Unlike msgspec, it refuses a misspelt option, which would otherwise do nothing."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(ReadOptions, **options)
-
-    def to_internal_value(self, data: Any) -> Any:
-        options = super().to_internal_value(data)
-        sent = msgspec.json.decode(data) if isinstance(data, str) else data
-        shapes = [(sent, ReadOptions), *((it, ColumnOptions) for it in sent.get("columns", ()))]
-        for keys, shape in shapes:
-            known = [field.name for field in fields(shape)]
-            if unknown := [key for key in keys if key not in known]:
-                raise serializers.ValidationError(
-                    f"There is no option “{unknown[0]}”. The options are {', '.join(known)}."
-                )
-        if any("\0" in text for text in _texts(sent)):
-            raise serializers.ValidationError("Null characters are not allowed.")
-        return options
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _texts(each)
 
 
 class ColumnSerializer(serializers.Serializer[object]):
@@ -91,7 +59,7 @@ class UploadSerializer(serializers.Serializer[object]):
     file = serializers.FileField()
     source = serializers.CharField(max_length=100, required=False, allow_blank=True)  # type: ignore[assignment]
     part = serializers.ChoiceField(["train", "train_dev", "dev", "test"], required=False)
-    options = Options(required=False, help_text="How to read it, as JSON.")
+    options = Typed(ReadOptions, required=False, help_text="How to read it, as JSON.")
 
 
 class LaterUploadSerializer(UploadSerializer):
@@ -100,7 +68,7 @@ class LaterUploadSerializer(UploadSerializer):
 
 class RereadSerializer(serializers.Serializer[object]):
     file = serializers.IntegerField(min_value=0, default=0, help_text="Its place in `files`.")
-    options = Options(help_text="Laid over the options that the file has.")
+    options = Typed(ReadOptions, help_text="Laid over the options that the file has.")
 
 
 class AnswersSerializer(serializers.Serializer[object]):

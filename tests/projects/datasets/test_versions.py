@@ -4,7 +4,9 @@ import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from projects.datasets.models import Dataset, Split
+from diagnostics.target import Target
+from projects.datasets.fixing import fix_labels
+from projects.datasets.models import Dataset, LabelFix, Split
 from projects.jobs.models import Job
 from tests.examples import as_csv, customers
 from tests.scenes import make_split, post, upload
@@ -133,3 +135,16 @@ def test_an_upload_past_the_limit_is_refused_from_its_length(team):
     reply = team.owner.api.generic("POST", route, b"x", CONTENT_LENGTH=str(3 * 10**9))
     assert reply.status_code == 413
     assert "2 GB" in reply.json()["file"][0]
+
+
+def test_fixed_labels_follow_their_column_when_it_is_renamed(team, jobs_run):
+    dataset = upload(team, customers(60).to_csv(index=False, header=False).encode())
+    labels = dataset.load().frame["column_5"]
+    row = labels.index[labels == "no"][0]
+    target = Target("column_5", "binary", ("no", "yes"))
+    fixed = fix_labels(dataset, target, [LabelFix(row=row, label="yes")], by=team.owner.user)
+    names = {"options": {"names": list(customers())}}
+    renamed = Dataset.objects.get(
+        pk=post(team.owner, f"datasets/{fixed.pk}/readings/", names)["id"]
+    )
+    assert renamed.load().frame["left"][row] == "yes"
