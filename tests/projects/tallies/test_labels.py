@@ -10,8 +10,8 @@ from tests.scenes import make_split, post, train, upload
 
 
 @pytest.fixture
-def run(team, jobs_run):
-    return train(team, make_split(team, upload(team, as_csv(stones())), "kind"), "linear")
+def run(trained):
+    return trained(stones(), "kind", "linear")
 
 
 def mislabelled(dataset):
