@@ -24,9 +24,9 @@ export class Outbox {
   #waiting = [];
   #sending = null;
 
-  /** `urlOf(card)` is where a mark goes. `heard(card, answer)` and `changed()` report back. */
-  constructor(urlOf, heard, changed) {
-    Object.assign(this, { urlOf, heard, changed });
+  /** `tally` is its address. `heard(card, answer)` and `changed()` report back. */
+  constructor(tally, heard, changed) {
+    Object.assign(this, { tally, heard, changed });
   }
 
   /** How many examples have a mark on its way. */
@@ -34,8 +34,10 @@ export class Outbox {
     return new Set([this.#sending, ...this.#waiting].filter(Boolean)).size;
   }
 
-  holds(card) {
-    return card === this.#sending || this.#waiting.includes(card);
+  /** What to tell the reviewer while a mark is being retried. */
+  get warning() {
+    const marks = `${this.size} mark${this.size === 1 ? " is" : "s are"}`;
+    return this.failure && `${marks} not saved yet. ${this.failure} Trying again; keep this tab open.`;
   }
 
   add(card) {
@@ -51,8 +53,8 @@ export class Outbox {
       const { note, version, edition } = card;
       const ticks = card.ticks.map((id) => ["ticks", id]);
       // A retry sends the very same mark, so that one whose answer was lost is not taken as stale.
-      const fields = [...ticks, ...Object.entries({ note, version, edition })];
-      this.heard(card, await this.#insist(this.urlOf(card), fields));
+      const fields = [...ticks, ...Object.entries({ version, edition, ...(note !== undefined && { note }) })];
+      this.heard(card, await this.#insist(`${this.tally}examples/${card.number}/mark/`, fields));
     }
     this.changed();
   }
@@ -70,4 +72,10 @@ export class Outbox {
       }
     }
   }
+}
+
+export function alertOf(text, ...buttons) {
+  const alert = Object.assign(document.createElement("div"), { className: "alert alert-warning py-2" });
+  alert.append(text, ...buttons);
+  return alert;
 }

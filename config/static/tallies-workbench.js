@@ -1,6 +1,6 @@
 // The workbench without page loads: examples are fetched ahead, and marks save behind.
 
-import { Outbox, send } from "./tallies-outbox.js";
+import { Outbox, alertOf, send } from "./tallies-outbox.js";
 
 // When fewer than LOW examples are ready, the next BATCH are fetched.
 const LOW = 4;
@@ -17,7 +17,7 @@ export class Workbench {
     this.card = { ...card, html: byId("example").innerHTML };
     this.cards = new Map([[card.number, this.card]]);
     this.outbox = new Outbox(
-      ({ number }) => `${this.base}examples/${number}/mark/`,
+      this.base,
       (card, answer) => this.heard(card, answer),
       () => this.report(),
     );
@@ -192,8 +192,7 @@ export class Workbench {
     byId("saving").textContent = failure || this.refused.length ? "Not saved" : calm;
     this.wasSaving ||= size > 0;
 
-    const retrying = `${size} mark${size === 1 ? " is" : "s are"} not saved yet. ${failure} Trying again; keep this tab open.`;
-    const alerts = [failure && retrying, this.notice].filter(Boolean).map((text) => alertOf(text));
+    const alerts = [this.outbox.warning, this.notice].filter(Boolean).map((text) => alertOf(text));
     for (const card of this.refused) {
       const choices = card.saved ? { "Use this tab's": true, "Keep the saved one": false } : { "Save again": true };
       const buttons = Object.entries(choices).map(([label, own]) => buttonOf(label, () => this.resolve(card, own)));
@@ -205,12 +204,6 @@ export class Workbench {
     }
     if (this.finished && !this.unsaved) location.assign(this.base);
   }
-}
-
-function alertOf(text, ...buttons) {
-  const alert = Object.assign(document.createElement("div"), { className: "alert alert-warning py-2" });
-  alert.append(text, ...buttons);
-  return alert;
 }
 
 function buttonOf(textContent, onclick) {

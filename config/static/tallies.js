@@ -1,5 +1,6 @@
 // Keys and clicks for the pages where examples are marked. Each also works as a plain form.
 
+import { Grid } from "./tallies-grid.js";
 import { Workbench } from "./tallies-workbench.js";
 
 const byId = (id) => document.getElementById(id);
@@ -26,27 +27,6 @@ function listenForKeys(form, inputs, others = {}) {
   });
 }
 
-function setUpGrid(form) {
-  const boxIn = (tile) => tile.querySelector(`[type=checkbox][value="${form.querySelector("[name=brush]:checked").value}"]`);
-  const outline = () => {
-    for (const tile of form.querySelectorAll(".tile")) tile.classList.toggle("brushed", boxIn(tile).checked);
-  };
-  let edited = false;
-  form.addEventListener("click", ({ target }) => {
-    if (target.matches(".tile img")) boxIn(target.closest(".tile")).click();
-  });
-  form.addEventListener("change", ({ target }) => {
-    edited ||= target.type === "checkbox";
-    outline();
-  });
-  form.addEventListener("submit", () => (edited = false));
-  addEventListener("beforeunload", (event) => {
-    if (edited) event.preventDefault();
-  });
-  listenForKeys(form, "[name=brush]");
-  outline();
-}
-
 if (byId("workbench")) {
   const form = byId("workbench"), bench = new Workbench(form);
   listenForKeys(form, "[name=ticks]", {
@@ -61,4 +41,12 @@ if (byId("labelling")) {
   const press = (id) => () => byId(id)?.click();
   listenForKeys(byId("labelling"), null, { enter: press("keep"), s: press("unsure"), arrowleft: press("back") });
 }
-if (byId("grid")) setUpGrid(byId("grid"));
+if (byId("grid")) {
+  new Grid(byId("grid"));
+  listenForKeys(byId("grid"), "[name=brush]");
+}
+// Until the next example is on show, a key would replace the answer that is on its way.
+for (const panel of document.querySelectorAll("#labelling, #settling")) {
+  panel.addEventListener("submit", () => (panel.inert = true));
+  addEventListener("pageshow", () => (panel.inert = false));
+}

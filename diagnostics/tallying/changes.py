@@ -15,6 +15,8 @@ class Changes:
     compared: Ints
     fixed: Ints
     broke: Ints
+    # How many have another label now, which fixes or breaks a row with no change to the model.
+    relabelled: int
 
     def among(self, ids: Ints) -> tuple[int, int]:
         """How many of these rows were fixed, and out of how many."""
@@ -27,7 +29,8 @@ def changes(before: Rows, before_ids: Ints, after: Rows, after_ids: Ints) -> Cha
     ids, then, now = np.intersect1d(before_ids, after_ids, return_indices=True)
     was = np.abs(before.predicted - before.actual)[then]
     has = np.abs(after.predicted - after.actual)[now]
+    relabelled = int((before.actual[then] != after.actual[now]).sum())
     if before.classes:
-        return Changes(ids, ids[(was > 0) & (has == 0)], ids[(was == 0) & (has > 0)])
+        return Changes(ids, ids[(was > 0) & (has == 0)], ids[(was == 0) & (has > 0)], relabelled)
     typical = was.mean() if len(was) else 0
-    return Changes(ids, ids[has < was / 2], ids[(has > 2 * was) & (has > typical)])
+    return Changes(ids, ids[has < was / 2], ids[(has > 2 * was) & (has > typical)], relabelled)

@@ -132,8 +132,9 @@ def _part(tally: Tally, votes: Votes, part: str) -> PartAnswer:
         rival = next((it for it in rest if not leads[it].clear), rest[0])
         lead = leads[rival]
 
-    held = {line.category.name: columns[line.category][reviewed] > 0 for line in lines}
-    pairs = (Overlap(a, b, int((held[a] & held[b]).sum())) for a, b in combinations(held, 2))
+    held = {line.category.name: columns[line.category][reviewed] for line in lines}
+    # Two ties are two reviewers who chose differently, and their halves do add up.
+    pairs = (Overlap(a, b, int((held[a] + held[b] > 1).sum())) for a, b in combinations(held, 2))
     return PartAnswer(
         part=part,
         metric=population.metric,
@@ -141,7 +142,7 @@ def _part(tally: Tally, votes: Votes, part: str) -> PartAnswer:
         errors=len(population),
         drawn=len(places),
         reviewed=len(reviewed),
-        unexplained=len(reviewed) - int(np.any(list(held.values()), axis=0).sum()),
+        unexplained=len(reviewed) - int(np.any([it > 0 for it in held.values()], axis=0).sum()),
         lines=lines,
         overlaps=sorted((it for it in pairs if it.examples), key=lambda it: -it.examples),
         lead=lead,

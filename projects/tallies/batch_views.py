@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from diagnostics.errors import Refused
 from projects.accounts.requests import SignedIn
 from projects.tallies.categories import Scheme
-from projects.tallies.forms import posted_opinion
+from projects.tallies.forms import posted_opinion, whole_numbers
 from projects.tallies.marking import Opinion, Stale, save_mark, settle
 from projects.tallies.models import Item, Settlement
 from projects.tallies.pages import tally_for
@@ -28,6 +28,8 @@ class Tile:
     version: int
     # The ticks that are saved, so that a tile that nobody touched is not saved again.
     was: str
+    # Whether the user has marked it since the newest category was added.
+    judged: bool = False
     problem: str = ""
 
 
@@ -37,7 +39,7 @@ def grid(request: SignedIn, pk: int) -> HttpResponse:
     page = Paginator(Share.of(tally, scheme, user).numbers, TILES).get_page(request.GET.get("page"))
     problems: dict[int, Tile] = {}
     if request.method == "POST":
-        sent = [int(n) for n in request.POST.getlist("n")[:TILES] if n.isdecimal() and not n[9:]]
+        sent = whole_numbers(request.POST, "n")[:TILES]
         for item in with_marks(tally).filter(number__in=sent):
             if refused := _save_tile(request, item, scheme):
                 problems[item.number] = refused
@@ -49,7 +51,8 @@ def grid(request: SignedIn, pk: int) -> HttpResponse:
     for item in with_marks(tally).filter(number__in=[*page, *problems]):
         own = own_mark(item, user)
         ticks = scheme.resolve(own.ticks if own else ())
-        tile = Tile(item, ticks, own.version if own else 0, str(ticks))
+        judged = own is not None and own.edition >= scheme.newest
+        tile = Tile(item, ticks, own.version if own else 0, str(ticks), judged)
         tiles.append(problems.get(item.number, tile))
     context = {"tally": tally, "scheme": scheme, "page": page, "tiles": tiles}
     context["ready"] = all(tile.item.example for tile in tiles)
@@ -66,7 +69,7 @@ def _save_tile(request: SignedIn, item: Item, scheme: Scheme) -> Tile | None:
     try:
         save_mark(item, opinion, scheme, by=request.user)
     except Refused as refusal:
-        return Tile(item, ticks, own.version if own else 0, "", refusal.message)
+        return Tile(item, ticks, own.version if own else 0, "", problem=refusal.message)
     return None
 
 

@@ -1,5 +1,6 @@
 """A tally's categories: reading them, and adding, renaming, merging and removing them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ from diagnostics.errors import Refused
 from projects.accounts.models import User
 from projects.tallies.models import NAME_LENGTH, Category, Judgement, Mark, Settlement, Tally
 from projects.teams.access import require
+
+_UNDRAWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -64,13 +67,19 @@ class Scheme:
 
 def name_key(name: str) -> str:
     """What two spellings of one name have in common."""
-    return " ".join(unicodedata.normalize("NFC", name).split()).casefold()
+    return unicodedata.normalize("NFC", _legible(name)).casefold()
+
+
+def _legible(name: str) -> str:
+    """On one line, and without the characters that no chart can draw. Blank if nothing shows."""
+    kept = " ".join(_UNDRAWABLE.sub(" ", name).split())
+    return kept if any(letter.isprintable() for letter in kept.replace(" ", "")) else ""
 
 
 def clean_names(names: Iterable[str], *, field: str) -> list[str]:
     """Without blanks and repeats."""
     cleaned: dict[str, str] = {}
-    for name in filter(None, (" ".join(name.replace("\0", "").split()) for name in names)):
+    for name in filter(None, map(_legible, names)):
         if len(name) > NAME_LENGTH:
             raise Refused(f"The limit is {NAME_LENGTH} characters in a name.", field=field)
         cleaned.setdefault(name_key(name), name)

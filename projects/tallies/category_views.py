@@ -11,7 +11,7 @@ from projects.tallies.answer import answer_of
 from projects.tallies.categories import Scheme
 from projects.tallies.forms import NextStepForm
 from projects.tallies.models import Category, Settlement
-from projects.tallies.shares import Share, own_mark, said
+from projects.tallies.shares import Share, said
 from projects.tallies.workbench import with_marks
 from projects.teams.next_steps import add_next_step
 from projects.teams.pages import project_page
@@ -45,7 +45,7 @@ def category(request: SignedIn, pk: int) -> HttpResponse:
     share, rows = Share.of(tally, scheme, user), {*line.rows, *(other.rows if other else ())}
     held = [n for n, row in tally.items.values_list("number", "row") if row in rows]
     # That an example is listed here gives its marks away.
-    judged = set(share.numbers) - {*share.unmarked, *share.behind}
+    judged = set(share.numbers) - share.blind
     shown = held if category.by_rule else [number for number in held if number in judged]
     page = Paginator(shown, EXAMPLES_PER_PAGE).get_page(request.GET.get("page"))
     settled = Settlement.objects.filter(item__tally=tally).values_list("item", flat=True)
@@ -59,7 +59,7 @@ def category(request: SignedIn, pk: int) -> HttpResponse:
         line=line,
         page=page,
         examples=[
-            (item, [said(it, scheme) for it in item.marks.all()] if own_mark(item, user) else [])
+            (item, [said(it, scheme) for it in item.marks.all()] if item.number in judged else [])
             for item in with_marks(tally).filter(number__in=list(page))
         ],
         settled=set(settled),

@@ -66,16 +66,17 @@ class ImportForm(forms.Form):
     file = forms.FileField(label="A filled-in sheet, as CSV or xlsx")
 
 
+def whole_numbers(data: QueryDict, name: str) -> list[int]:
+    """Those of a field's values that could be an id or an example's number."""
+    return [int(text) for text in data.getlist(name) if text.isdecimal() and len(text) < 10]
+
+
 def posted_opinion(data: QueryDict, prefix: str = "") -> Opinion:
     """Read by hand: the fields are the page's own, and building a Form would slow every mark."""
-
-    def numbers(name: str) -> list[int]:
-        return [int(text) for text in data.getlist(name) if text.isdecimal() and len(text) < 19]
-
     note = data.get(f"{prefix}note")
     return Opinion(
-        ticks=numbers(f"{prefix}ticks"),
+        ticks=whole_numbers(data, f"{prefix}ticks"),
         note=None if note is None else note.replace("\0", ""),
-        version=max(numbers(f"{prefix}version"), default=0),
-        edition=max(numbers("edition"), default=0),
+        version=max(whole_numbers(data, f"{prefix}version"), default=0),
+        edition=max(whole_numbers(data, "edition"), default=0),
     )

@@ -1,5 +1,6 @@
 """Reads a filled-in spreadsheet as one reviewer's marks: all of it, or nothing."""
 
+import re
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,12 +16,13 @@ from projects.accounts.models import User
 from projects.tallies.categories import Scheme, add_category, name_key
 from projects.tallies.marking import Opinion, Stale, save_mark
 from projects.tallies.models import Item, Mark, Tally
-from projects.tallies.sheets import CATEGORY, MARKED_BY, RESERVED, VERSION
+from projects.tallies.sheets import CATEGORY, MARKED_BY, RESERVED, ROW_ID, VERSION
 from projects.teams.access import require
 from projects.web.spreadsheets import as_typed
 
 _NUMBERS = ("example", "image", "item", "number", "#")
-_NOTES = ("notes", "note", "comments", "comment")
+_NOTES = ("notes", "note", "comments", "comment", "remarks")
+_TOTALS = re.compile(r"\b(totals?|sum|share|count|percent)\b|%", re.IGNORECASE)
 _YES = frozenset(("1", "1.0", "x", "y", "yes", "true", "✓", "✔", "✔️", "✅", "☑", "√"))
 _NO = frozenset(("", "0", "0.0", "n", "no", "false", "-", "☐"))
 
@@ -34,6 +36,8 @@ class Imported:
     new_categories: list[str]
     # Lines that show other people's marks. Taking them would count one opinion twice.
     others: int
+    # New columns that hold words, and so are not categories.
+    left_out: list[str]
 
 
 def import_sheet(tally: Tally, file: "UploadedFile[bytes]", *, by: User) -> Imported:
@@ -49,8 +53,11 @@ def import_sheet(tally: Tally, file: "UploadedFile[bytes]", *, by: User) -> Impo
     columns = [
         it for name, it in headings.items() if name not in RESERVED and it not in (key, notes)
     ]
-    # Lines of totals have words, or nothing, where an example has its number.
-    lines = [line for line in lines if _whole(line[key]) is not None]
+    lines, known = _without_totals(lines, key, columns), Scheme.of(tally)
+    left_out = [
+        it for it in columns if not known.find(it.removesuffix(CATEGORY)) and _is_prose(lines, it)
+    ]
+    columns = [it for it in columns if it not in left_out]
     own = [line for line in lines if line.get(MARKED_BY, "") in ("", str(by))]
     filled = [line for line in own if any(line[it] for it in (*columns, notes) if it)]
     if len({_whole(line[key]) for line in filled}) < len(filled):
@@ -86,7 +93,7 @@ def import_sheet(tally: Tally, file: "UploadedFile[bytes]", *, by: User) -> Impo
             except Stale as stale:
                 message = f"{item} is out of date in this sheet. {stale.message} Clear its "
                 raise Refused(f"{message}“{VERSION}” to replace that.", field="file") from stale
-    return Imported(len(filled), new, len(lines) - len(own))
+    return Imported(len(filled), new, len(lines) - len(own), left_out)
 
 
 def _read(file: "UploadedFile[bytes]") -> list[Line]:
@@ -102,16 +109,39 @@ def _read(file: "UploadedFile[bytes]") -> list[Line]:
             columns=tuple(ColumnOptions(name, "text", not_missing=(*GAPS, "NA")) for name in names)
         )
         frame = read_file(path, as_text, name=file.name).table.frame.fillna("")
+    ours = {name_key(heading): heading for heading in (ROW_ID, MARKED_BY, VERSION)}
+    headings = [ours.get(name_key(name), as_typed(name)) for name in names]
     return [
-        {as_typed(name): as_typed(cell).strip() for name, cell in zip(names, row, strict=True)}
+        {name: as_typed(cell).strip() for name, cell in zip(headings, row, strict=True)}
         for row in frame.to_numpy().tolist()
     ]
+
+
+def _without_totals(lines: list[Line], key: str, columns: list[str]) -> list[Line]:
+    """Totals say what they are, or come last. Any other line with a tick needs its number."""
+    numbered = [at for at, line in enumerate(lines) if _whole(line[key]) is not None]
+    for at, line in enumerate(lines):
+        if _whole(line[key]) is not None or _TOTALS.search(line[key]):
+            continue
+        comes_last = numbered and at > numbered[-1] and not re.search(r"\d", line[key])
+        if not comes_last and any(line[it].casefold() in _YES for it in columns):
+            held = f"“{line[key][:40]}”" if line[key] else "nothing"
+            raise Refused(
+                f"A line with a tick has {held} under “{key}”, where the example's number belongs.",
+                field="file",
+            )
+    return [lines[at] for at in numbered]
+
+
+def _is_prose(lines: list[Line], column: str) -> bool:
+    cells = {line[column].casefold() for line in lines} - {""}
+    return bool(cells) and not cells & (_YES | _NO)
 
 
 def _item(items: dict[int, Item], line: Line, key: str) -> Item:
     if (item := items.get(_whole(line[key]) or 0)) is None:
         raise Refused(f"This tally has no example {line[key]}; it has {len(items)}.", field="file")
-    if _whole(line.get("Row id", "")) not in (None, item.row):
+    if _whole(line.get(ROW_ID, "")) not in (None, item.row):
         raise Refused(
             f"{item} is another row here, so the sheet is from another tally.", field="file"
         )
@@ -129,5 +159,9 @@ def _is_ticked(line: Line, column: str, item: Item) -> bool:
 
 
 def _whole(cell: str) -> int | None:
-    digits = cell.removesuffix(".0")
-    return int(digits) if digits.isdecimal() and len(digits) < 19 else None
+    """As spreadsheets and people write one: 3, 3.00, 3E+00 or #3."""
+    try:
+        number = float(cell.removeprefix("#"))
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() else None

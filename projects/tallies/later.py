@@ -1,4 +1,4 @@
-"""What a later run did with a tally's examples."""
+"""What has happened since a tally was drawn: later runs, another goal, fixed labels."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from diagnostics.errors import Refused
 from diagnostics.tallying.changes import changes
+from projects.datasets.fixing import newest_version
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
 from projects.tallies.answer import answer_of
@@ -34,6 +35,8 @@ class Aftermath:
     errors: int
     # The tallied run's dev rows that the later run does not have in its dev set.
     left_out: int
+    # Compared rows whose label is not what it was.
+    relabelled: int
 
 
 def aftermath(tally: Tally, run: Run) -> Aftermath:
@@ -56,4 +59,23 @@ def aftermath(tally: Tally, run: Run) -> Aftermath:
         broke=len(changed.broke),
         errors=changed.among(tally.populations["dev"].ids)[1],
         left_out=len(before_ids) - len(changed.compared),
+        relabelled=changed.relabelled,
     )
+
+
+def since_drawn(tally: Tally) -> list[str]:
+    """What no longer holds of the goal and the labels that the tally's figures rest on."""
+    then, now, news = tally.goal.value, (tally.project.goal or tally.goal).value, []
+    if now.target.column != then.target.column:
+        news.append(
+            f"The goal is now to predict “{now.target.column}”, not “{then.target.column}”."
+        )
+    elif now.metric.title != then.metric.title:
+        news.append(f"The goal's metric is now {now.metric.title}, not {then.metric.title}.")
+    elif now.metric != then.metric:
+        news.append(f"The settings of the goal's metric, {now.metric.title}, have changed.")
+    dataset = tally.run.split.dataset
+    fixes = newest_version(dataset).fixes.filter(version__gt=dataset.version)
+    if fixes.filter(column=then.target.column).exists():
+        news.append("Labels have been fixed in a newer version of the data.")
+    return news

@@ -37,6 +37,11 @@ class Share:
     def marked(self) -> int:
         return len(self.numbers) - len(self.unmarked)
 
+    @property
+    def blind(self) -> set[int]:
+        """Those on which the others' marks would sway a judgement that is still to be made."""
+        return {*self.unmarked, *self.behind}
+
     def to_do(self, *, again: bool) -> list[int]:
         return self.behind if again else self.unmarked
 

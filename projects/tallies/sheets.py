@@ -11,7 +11,8 @@ from projects.tallies.shares import Share, said
 from projects.tallies.votes import Votes
 from projects.web.spreadsheets import Cell
 
-ABOUT = ("Example", "Row id", "Part", "Label", "Prediction", "Confidence", "Content")
+ROW_ID = "Row id"
+ABOUT = ("Example", ROW_ID, "Part", "Label", "Prediction", "Confidence", "Content")
 NOTES, MARKED_BY, VERSION = "Notes", "Marked by", "Version"
 RESERVED = frozenset(map(name_key, (*ABOUT, NOTES, MARKED_BY, VERSION)))
 # Goes after a category that has the name of one of the sheet's own columns.
@@ -20,33 +21,38 @@ CATEGORY = " (category)"
 Sheet = tuple[list[str], list[list[Cell]]]
 
 
-def team_sheet(tally: Tally, user: User) -> Sheet:
-    """Each example as it is counted, except those that the user has yet to judge blind."""
+def team_sheet(tally: Tally, user: User, *, blind: bool = False) -> Sheet:
+    """Each example as it is counted. Those dealt to the user and not yet judged are blank.
+
+    With `blind`, so are those of a sample that is open to them, which an archive has to keep.
+    """
     votes = Votes.of(tally)
     share, counted = Share.of(tally, votes.scheme, user), votes.counted.tolist()
-    withheld = set(share.unmarked if share.dealt else ())
+    withheld = share.blind if blind or share.dealt else set()
     marks: dict[int, list[Mark]] = defaultdict(list)
     for mark in votes.marks:
         marks[mark.item_id].append(mark)
     rows = []
     for item, ticks in zip(tally.items.all(), counted, strict=False):
+        version = next((mark.version for mark in marks[item.pk] if mark.by == user), 0)
         if item.number in withheld:
-            rows.append(_about(item) + [None] * (len(ticks) + 2))
+            rows.append([*_about(item), *[None] * (len(ticks) + 2), version])
             continue
         says = [said(mark, votes.scheme) for mark in marks[item.pk]]
         notes = [f"{it.who}: {it.note}" if says[1:] else it.note for it in says if it.note]
         cells: list[Cell] = [None if math.isnan(it) else it if it % 1 else int(it) for it in ticks]
-        rows.append([*_about(item), *cells, "\n".join(notes), ", ".join(it.who for it in says)])
+        who = ", ".join(it.who for it in says)
+        rows.append([*_about(item), *cells, "\n".join(notes), who, version])
 
     ceilings = {line.category: line.ceiling for line in answer_of(tally, votes).dev.lines}
     each, gap = [ceilings[it] for it in votes.scheme.tickable], [None] * (len(ABOUT) - 1)
-    rows.append(
-        ["Share of dev errors", *gap, *(it.share.value if it else None for it in each), None, None]
-    )
-    rows.append(
-        ["Dev error if fixed", *gap, *(it.left.value if it else None for it in each), None, None]
-    )
-    return [*ABOUT, *_headings(votes.scheme), NOTES, MARKED_BY], rows
+    whole = "errors" if tally.run.split.target.classes else "loss"
+    rows.append([f"Share of dev {whole}", *gap, *(it.share.value if it else None for it in each)])
+    rows.append(["Dev error if fixed", *gap, *(it.left.value if it else None for it in each)])
+    if withheld:
+        rows.append(["Examples that you have yet to mark are blank here, but count in the totals."])
+    heads = [*ABOUT, *_headings(votes.scheme), NOTES, MARKED_BY, VERSION]
+    return heads, [[*row, *[None] * (len(heads) - len(row))] for row in rows]
 
 
 def own_sheet(tally: Tally, user: User) -> Sheet:

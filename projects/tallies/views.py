@@ -12,7 +12,7 @@ from projects.tallies import sampling
 from projects.tallies.answer import answer_of
 from projects.tallies.forms import DivideForm, ExtendForm, ImportForm, StartForm
 from projects.tallies.importing import import_sheet
-from projects.tallies.later import aftermath
+from projects.tallies.later import aftermath, since_drawn
 from projects.tallies.models import Tally
 from projects.tallies.pages import tally_for
 from projects.tallies.shares import Share
@@ -77,6 +77,7 @@ def tally(request: SignedIn, pk: int) -> HttpResponse:
         share=Share.of(tally, votes.scheme, user),
         has_images=any(column.type == "image" for column in tally.run.split.dataset.columns),
         later=later[:10],
+        outdated=since_drawn(tally),
         divide_form=divide_form,
         import_form=import_form,
     )
@@ -87,6 +88,8 @@ def _import(request: SignedIn, tally: Tally, form: ImportForm) -> None:
     news = f"The sheet held {read.marks} mark{pluralize(read.marks)} of yours."
     if read.new_categories:
         news += f" New categories: {', '.join(read.new_categories)}."
+    if read.left_out:
+        news += f" Left out, because they hold words and no ticks: {', '.join(read.left_out)}."
     if read.others:
         news += f" {read.others} of its lines show other people's marks, and were left alone."
     messages.success(request, news)
@@ -107,8 +110,8 @@ def chart(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def sheet(request: SignedIn, pk: int, kind: str) -> HttpResponse:
-    tally, own = tally_for(request.user, pk), "own" in request.GET
-    heads, rows = (own_sheet if own else team_sheet)(tally, request.user)
+    tally, own, user = tally_for(request.user, pk), "own" in request.GET, request.user
+    heads, rows = own_sheet(tally, user) if own else team_sheet(tally, user, blind=True)
     return spreadsheet_response(f"tally-{tally.number}{'-own' * own}", kind, heads, rows)
 
 

@@ -14,7 +14,7 @@ from diagnostics.errors import Refused
 from projects.accounts.models import User
 from projects.accounts.requests import SignedIn
 from projects.tallies.categories import Scheme, add_category
-from projects.tallies.forms import posted_opinion
+from projects.tallies.forms import posted_opinion, whole_numbers
 from projects.tallies.marking import Opinion, Stale, save_mark
 from projects.tallies.models import Item, Mark, Tally
 from projects.tallies.pages import tally_for
@@ -83,7 +83,7 @@ def example(request: SignedIn, pk: int, number: int) -> HttpResponse:
 def cards(request: SignedIn, pk: int) -> HttpResponse:
     """The examples `?n=`, several at once, so that the next one is there before it is needed."""
     tally = tally_for(request.user, pk)
-    numbers = [int(n) for n in request.GET.getlist("n")[:MOST_CARDS] if n.isdecimal() and not n[9:]]
+    numbers = whole_numbers(request.GET, "n")[:MOST_CARDS]
     items, scheme = with_marks(tally).filter(number__in=numbers), Scheme.of(tally)
     return JsonResponse({"cards": [_card(item, scheme, request.user) for item in items]})
 

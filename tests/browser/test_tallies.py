@@ -107,3 +107,31 @@ def test_without_javascript_the_workbench_is_a_plain_form(visit):
     expect(ada.page.locator("#number")).to_have_text("2")
     ada.press("Save and next")
     expect(ada.page.locator("#answer")).to_contain_text("It holds 50% of the errors")
+
+
+def test_a_tick_in_the_grid_saves_at_once_and_keeps_newer_marks(visit):
+    ada = visit("ada")
+    tally, page = open_tally(ada, 6), ada.page
+    page.goto(f"/{tally}grid/")
+    items = ada.api("GET", tally)["items"]
+    for item in (items[0], items[4]):
+        ada.api("PUT", f"{tally}marks/{item}/", data={"categories": ["dark"], "note": "newer"})
+
+    def box(number, name):
+        return page.get_by_role("group", name=f"Example {number}").get_by_label(name)
+
+    box(4, "blurry").check()
+    expect(page.locator("#saving")).to_have_text("Saved")
+    expect(box(1, "dark")).to_be_checked()
+    assert (ada.api("GET", tally)["reviewed"], counts(ada, tally)) == (5, {"blurry": 1, "dark": 2})
+
+    box(5, "blurry").check()
+    expect(page.locator("#problems")).to_contain_text("Not saved: #5")
+    assert counts(ada, tally) == {"blurry": 1, "dark": 2}
+    page.route("**/mark/", lambda route: route.abort())
+    box(2, "blurry").check()
+    expect(page.locator("#problems")).to_contain_text("1 mark is not saved yet")
+    ada.press("Save these 6")
+    page.unroute("**/mark/")
+    expect(page.locator("#ranking")).to_contain_text("3 of 6")
+    assert counts(ada, tally) == {"blurry": 3, "dark": 1}

@@ -11,6 +11,7 @@ from projects.accounts.requests import SignedIn
 from projects.datasets.fixing import newest_version, record_of
 from projects.datasets.models import Dataset
 from projects.runs.pages import run_for, run_page
+from projects.tallies.forms import whole_numbers
 from projects.tallies.labels import actions, humans
 from projects.tallies.labels.fixing import accept_fixes
 from projects.tallies.labels.models import Kind, Labelling, Reply
@@ -117,13 +118,13 @@ def labelling(request: SignedIn, pk: int) -> HttpResponse:
 
 @require_POST
 def accept(request: SignedIn, pk: int) -> HttpResponse:
-    labelling, ticked = _labelling_for(request.user, pk), request.POST.getlist("examples")
-    if not all(number.isdecimal() and len(number) < 10 for number in ticked):
+    labelling, ticked = _labelling_for(request.user, pk), whole_numbers(request.POST, "examples")
+    if len(ticked) < len(request.POST.getlist("examples")):
         raise Refused("Examples are named by their numbers.")
     if not ticked:
         messages.warning(request, "Tick the fixes to accept first.")
         return redirect(labelling)
-    dataset = accept_fixes(labelling, set(map(int, ticked)), by=request.user)
+    dataset = accept_fixes(labelling, set(ticked), by=request.user)
     messages.success(request, f"{dataset.change} Your runs are being scored on “{dataset}”.")
     return redirect(labelling)
 

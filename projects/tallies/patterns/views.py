@@ -6,6 +6,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from diagnostics.errors import Refused
+from diagnostics.metrics.catalogue import METRICS
 from diagnostics.report import Report
 from diagnostics.scoring import UNSEALED
 from projects.accounts.requests import SignedIn
@@ -31,6 +32,7 @@ def patterns(request: SignedIn, pk: int) -> HttpResponse:
     context: dict[str, object] = {
         "form": form,
         "slices": [(it, query_for(it.conditions)) for it in report.slices],
+        "ceiling_title": next((METRICS[it.ceiling_metric].error_title for it in report.slices), ""),
         "confusions": _commonest_confusions(report),
     }
     if form.is_valid():

@@ -3,6 +3,8 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from projects.datasets.fixing import fix_labels
+from projects.datasets.models import LabelFix
 from projects.tallies.models import Mark
 from tests.examples import as_csv, customers
 from tests.scenes import make_split, post, train, upload
@@ -104,6 +106,12 @@ def test_the_answer_says_whether_the_leader_is_clear_and_names_overlaps(team, ta
     assert "Fix “dark” first" in page(team.owner, at(tally))
 
 
+def test_two_reviewers_who_choose_differently_make_no_overlap(team, tally):
+    mark(team.owner, tally, 1, "dark")
+    mark(team.member, tally, 1, "blurry")
+    assert "Overlaps" not in page(team.owner, at(tally))
+
+
 def test_a_later_run_is_told_what_it_fixed_and_broke(team, run, tally):
     def wrong(run):
         rows = team.owner.api.get(f"/api/v1/runs/{run.pk}/predictions/").json()["results"]
@@ -157,3 +165,32 @@ def test_a_mark_is_one_write_and_reads_no_file(team, tally, django_assert_num_qu
         reply = team.reviewer.pages.post(at(tally, "examples/1/mark/"), {"edition": 0})
     assert reply.json() == {"version": 1}
     assert "Nearest training rows" in page(team.reviewer, at(tally, "cards/?n=2"))
+
+
+def test_a_tally_says_when_the_goal_has_moved_on_even_before_it_has_categories(team, run):
+    tally, goals = start(team.owner, run, categories=[]), f"projects/{team.project.pk}/goals/"
+    post(team.owner, goals, {"target": "left", "metric": "accuracy", "reference": 0.05})
+    assert "when it was drawn" not in page(team.owner, at(tally))
+    post(team.owner, goals, {"target": "left", "metric": "f1"})
+    assert "metric is now F1" in page(team.owner, at(tally))
+    post(team.owner, goals, {"target": "bill"})
+    assert "now to predict “bill”, not “left”" in page(team.owner, at(tally))
+
+
+def test_a_fixed_label_is_not_passed_off_as_the_work_of_a_later_run(team, run, tally):
+    item = tally.items.first()
+    fix = LabelFix(row=item.row, label=item.example.predicted, proposed_by=team.owner.user)
+    fix_labels(run.split.dataset, run.split.target, [fix], by=team.owner.user)
+    assert "Labels have been fixed" in page(team.owner, at(tally))
+    shown = page(team.owner, at(tally, "runs/2/"))
+    assert "Run 2 fixed 1 of" in shown
+    assert "1 dev row has another label now" in shown
+    assert f"went from {run.evaluation.dev_error:.1%} to" in shown
+
+
+def test_a_name_holds_nothing_that_a_chart_cannot_draw(team, tally):
+    route = f"tallies/{tally.pk}/categories/"
+    assert post(team.owner, route, {"name": "too\x01\ufffebright"})["name"] == "too bright"
+    assert team.owner.api.post(f"/api/v1/{route}", {"name": "\u200b"}).status_code == 400
+    mark(team.owner, tally, 1, "too bright")
+    assert b">too bright<" in team.owner.pages.get(at(tally, "chart.svg")).content

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from diagnostics import diagnose
-from tests.examples import as_csv, customers
-from tests.scenes import make_split, post, train, upload
+from tests.examples import customers
+from tests.scenes import post
 
 FAMILY = [{"column": "plan", "test": "is", "value": "family"}]
 
@@ -18,8 +18,8 @@ def frame():
 
 
 @pytest.fixture
-def run(team, jobs_run):
-    return train(team, make_split(team, upload(team, as_csv(frame()))), "linear")
+def run(trained):
+    return trained(frame(), "left", "linear")
 
 
 def listed(team, run, route="examples", **query):
@@ -67,3 +67,9 @@ def test_bad_filters_are_explained_and_test_rows_and_outsiders_stay_out(team, ru
     assert get(f"/runs/{run.pk}/rows/{split.ids_in('test')[0]}/").status_code == 404
     assert team.outsider.pages.get(page).status_code == 404
     assert team.outsider.api.get(f"/api/v1/runs/{run.pk}/examples/").status_code == 404
+
+
+def test_a_slices_ceiling_names_the_metric_that_it_is_in(team, run):
+    post(team.owner, f"projects/{team.project.pk}/goals/", {"target": "left", "metric": "f1"})
+    shown = team.member.pages.get(f"/runs/{run.pk}/patterns/").text
+    assert "A ceiling is the dev error (1 − F1) left" in shown

@@ -6,6 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from projects.tallies.models import Mark
+from tests.scenes import post
 from tests.tallying import answer, mark, start
 
 
@@ -30,7 +31,7 @@ def test_the_teams_sheet_has_a_line_for_each_example_and_totals(team, tally):
     mark(team.owner, tally, 1, "dark", note="a")
     mark(team.member, tally, 1, note="b")
     mark(team.member, tally, 2, "dark")
-    sheet = lines(download(team.reviewer, tally, "csv"))
+    sheet = lines(download(team.member, tally, "csv"))
     assert [line["dark"] for line in sheet[:3]] == ["0.5", "1", ""]
     assert sheet[0]["Notes"] == "owner@example.org: a\nmember@example.org: b"
     assert (sheet[10]["Example"], sheet[10]["dark"]) == ("Share of dev errors", "0.75")
@@ -56,7 +57,7 @@ def test_a_download_imports_as_the_same_marks(team, run, name):
 
 def test_other_peoples_marks_are_not_imported_as_a_second_opinion(team, tally):
     mark(team.owner, tally, 1, "dark")
-    assert "were left alone" in bring(team.member, tally, download(team.member, tally, "csv"))
+    assert "were left alone" in bring(team.member, tally, download(team.owner, tally, "csv"))
     assert Mark.objects.count() == 1
 
 
@@ -92,3 +93,37 @@ def test_a_bad_sheet_is_refused_whole_with_its_cause(team, tally):
     ]:
         assert cause in bring(team.owner, tally, content.encode())
         assert (saved(), tally.categories.count()) == ([], 2)
+
+
+def test_an_undivided_tallys_sheet_shows_a_mark_only_after_ones_own(team, tally):
+    mark(team.owner, tally, 1, "dark", note="too dim")
+    first = lines(download(team.member, tally, "csv"))[0]
+    assert (first["dark"], first["Notes"], first["Marked by"]) == ("", "", "")
+    mark(team.member, tally, 1, "dark")
+    assert b"too dim" in download(team.member, tally, "csv")
+    post(team.owner, f"tallies/{tally.pk}/categories/", {"name": "tilted"})
+    assert b"too dim" not in download(team.member, tally, "csv")
+
+
+def test_an_old_team_sheet_cannot_undo_a_newer_mark(team, tally):
+    mark(team.owner, tally, 1, "dark")
+    old = download(team.owner, tally, "csv")
+    mark(team.owner, tally, 1, "blurry")
+    for content in (old, old.replace(b"Version", b"VERSION")):
+        assert "Example 1 is out of date" in bring(team.owner, tally, content)
+    assert answer(team.owner, tally)["categories"]["blurry"]["count"] == 1
+
+
+def test_a_ticked_line_without_a_number_is_never_dropped_in_silence(team, tally):
+    for rows in (",1,0\n2,0,1\n", "#REF!,1,0\n2,0,1\n", "2,0,1\nca. 3,1,0\n", "cat.jpg,1,0\n"):
+        shown = bring(team.owner, tally, f"Example,blurry,dark\n{rows}".encode())
+        assert "A line with a tick has" in shown
+        assert saved() == []
+    content = b"Example,blurry,dark\nTotal,1,1\n1.00E+00,1,0\n#2,0,1\nSumme,1,1\n"
+    assert "held 2 marks" in bring(team.owner, tally, content)
+
+
+def test_a_new_column_of_words_is_left_out_and_named(team, tally):
+    content = b"Example,File,blurry,dark\n1,cat.jpg,1,0\n2,dog.jpg,0,1\n"
+    assert "hold words and no ticks: File" in bring(team.owner, tally, content)
+    assert (len(saved()), tally.categories.count()) == (2, 2)
