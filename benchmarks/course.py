@@ -45,9 +45,10 @@ def main() -> None:
             database.execute(_RUN_ENDS.format(_TEAMS), [teams])
             return seconds(visits[1])
 
-        for teams, who in ((1, "one team has"), (len(RUNS_BY_TEAM), "every team has")):
+        # Normally the worker has renewed these lines, and the visit is the ordinary one above.
+        for teams, whose in ((1, "one team's"), (len(RUNS_BY_TEAM), "every team's")):
             spent = statistics.median(board_after(teams) for _ in range(9))
-            rows.append((f"board, first visit after {who} new runs", spent))
+            rows.append((f"board, when it must work out {whose} line itself", spent))
     show(
         f"{len(RUNS_BY_TEAM)} teams and {sum(RUNS_BY_TEAM):,} runs on Postgres "
         "(the empty page is the home of someone with no project)",

@@ -26,6 +26,7 @@ JOB_PRELOAD = [
     "django.db.models.sql.compiler",
     "encodings.cp437",
     "pandas",
+    "projects.overview.standings",
     "pyarrow.pandas_compat",
     "pyarrow.parquet",
     "sklearn.ensemble",
@@ -33,6 +34,8 @@ JOB_PRELOAD = [
 ]
 # What it then calls. These must start no thread, or a forked child may hang.
 JOB_WARM_UPS = ["diagnostics.predictor.warm_up", "projects.jobs.warming.survey_machine"]
+# Called with a job's id once it is done, to renew what is cached about its project.
+JOB_FOLLOW_UPS = ["projects.overview.standings.renew_line"]
 
 JOB_CELERY_APP = "config.celery.app"
 JOB_BROKER_FILE = DATA_DIR / "broker.sqlite3"

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils.module_loading import import_string
@@ -64,3 +65,5 @@ def perform(claim: Claim, progress: Progress) -> None:
         )
     else:
         claim.finish()  # For a job that had nothing to commit.
+        for name in settings.JOB_FOLLOW_UPS:
+            import_string(name)(claim.job_id)

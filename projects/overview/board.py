@@ -4,14 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import OuterRef, Subquery
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from projects.accounts.models import User
 from projects.courses.models import Course
-from projects.jobs.models import Job
-from projects.overview.standings import Standing, last_marks, standings_of
+from projects.overview.standings import Standing, last_marks, last_worked, standings_of
 from projects.reviews.deadlines import Due, dues_by_team
 from projects.reviews.models import Milestone, State
 from projects.teams.models import Project
@@ -32,10 +29,8 @@ class Row:
 
 
 def board_of(course: Course, milestones: Sequence[Milestone], viewer: User) -> list[Row]:
-    started = Job.objects.filter(project=OuterRef("pk"), started__isnull=False).order_by("-started")
-    last_job = Subquery(started.values(at=Coalesce("ended", "started"))[:1])
     visible = Project.objects.visible_to(viewer).filter(course=course).order_by("id")
-    teams = list(visible.annotate(worked=last_job).values_list("id", "name", "created", "worked"))
+    teams = list(visible.annotate(worked=last_worked()).values_list("id", "name", "created", "worked"))
     standings = standings_of(course, {team: worked for team, _, _, worked in teams})
     dues, marked = dues_by_team(milestones, list(standings)), last_marks(course)
     now = timezone.now()

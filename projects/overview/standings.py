@@ -1,7 +1,7 @@
 """Each team's runs, boiled down to a line of the board.
 
 Scores change only through a team's jobs. So a line is kept until the team's latest job is
-another, and opening the board reads the runs of only those teams that have worked since.
+another. The worker renews it after each job, and the board works out any that it finds stale.
 """
 
 from collections import defaultdict
@@ -11,14 +11,17 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from django.core.cache import cache
-from django.db.models import Max
+from django.db.models import Max, OuterRef, Subquery
+from django.db.models.functions import Coalesce
 
 from diagnostics.metrics.digits import format_error, format_gap
 from projects.courses.models import Course
 from projects.datasets.models import Split
+from projects.jobs.models import Job
 from projects.reviews.checklist import LEAKS
 from projects.runs.models import Run
 from projects.tallies.models import Mark
+from projects.teams.models import Project
 
 FORMAT = 1
 TREND_POINTS = 12
@@ -46,8 +49,22 @@ class _Scored(NamedTuple):
     dropped: list[str] | None
 
 
+def last_worked() -> Subquery:
+    """For a query of projects: when each one's latest job started or ended."""
+    started = Job.objects.filter(project=OuterRef("pk"), started__isnull=False).order_by("-started")
+    return Subquery(started.values(at=Coalesce("ended", "started"))[:1])
+
+
+def renew_line(job_id: int) -> None:
+    """Two workers may overwrite each other's line, which only leaves one for the board to do."""
+    teams = Project.objects.filter(jobs=job_id).select_related("course")
+    team = teams.annotate(worked=last_worked()).first()
+    if team and team.course:
+        standings_of(team.course, {team.pk: team.worked})
+
+
 def standings_of(course: Course, worked: Mapping[int, datetime | None]) -> dict[int, Standing]:
-    """`worked` says when each team's latest job started or ended."""
+    """`worked` has each team's `last_worked`."""
     key = _key("standings", course)
     kept: dict[int, tuple[datetime | None, Standing]] = cache.get(key, {})
     if stale := [team for team, at in worked.items() if team not in kept or kept[team][0] != at]:
@@ -94,7 +111,7 @@ def _standing(every: Sequence[_Scored], split: Split) -> Standing:
     # Once a team has dropped a leak, the flattering scores from before are no longer its best.
     if not (leak := leaky(runs[-1])):
         runs = [run for run in runs if not leaky(run)]
-    leaders = list(accumulate(runs, lambda best, run: run if run.place < best.place else best))
+    leaders = list(accumulate(runs, _better))
     best = leaders[-1]
     return Standing(
         runs=len(every),
@@ -104,6 +121,10 @@ def _standing(every: Sequence[_Scored], split: Split) -> Standing:
         verdict=best.verdict,
         leak=leak,
     )
+
+
+def _better(one: _Scored, other: _Scored) -> _Scored:
+    return other if other.place < one.place else one
 
 
 def _line(errors: Sequence[float]) -> str:

@@ -76,6 +76,14 @@ def test_the_line_follows_new_runs_and_forgets_scores_that_came_from_a_leak(clas
     assert row.standing.trend == "0,15 60,1"
 
 
+def test_a_finished_job_leaves_the_board_no_runs_to_read(classroom, jobs_run):
+    board(classroom)
+    run = overfit(classroom.ada, classroom.red)
+    with CaptureQueriesContext(connection) as made:
+        assert board(classroom)["Red"].standing.error == f"{run.evaluation.dev_error:.1%}"
+    assert not any("runs_run" in query["sql"] for query in made)
+
+
 def test_an_assistant_sees_their_own_teams_and_a_student_no_board(classroom):
     classroom.course.staff.get(role="assistant").teams.set([classroom.blue])
     assert list(board(classroom, classroom.assistant)) == ["Blue"]
