@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 
 from diagnostics.errors import Refused
 from projects.accounts.invitations import mail_link
 from projects.accounts.models import User
 from projects.courses.access import require_change
 from projects.courses.models import Course, Enrolment
-from projects.semester.models import STUDENT, CourseInvitation, Delivery
+from projects.semester.models import MAIL_SILENCE, STUDENT, CourseInvitation, Delivery
 from projects.semester.seats import reseat, shut_out
 from projects.web.mail import FAILURES_IN_A_ROW, post_after_commit
 
@@ -93,8 +94,11 @@ def _make_link_to_hand_out(invitation: CourseInvitation, delivery: Delivery) -> 
 
 
 def _mail(letters: Sequence[Letter], by: User) -> None:
-    failures = 0
-    for invitation, token in letters:
+    failures, renewed = 0, timezone.now()
+    for at, (invitation, token) in enumerate(letters):
+        if timezone.now() - renewed > MAIL_SILENCE / 6:
+            renewed, unsent = timezone.now(), [it.pk for it, _ in letters[at:]]
+            CourseInvitation.objects.filter(pk__in=unsent).update(created=renewed)
         row = CourseInvitation.objects.filter(pk=invitation.pk, digest=invitation.digest)
         if not row.exists():
             continue

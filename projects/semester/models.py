@@ -1,3 +1,4 @@
+from datetime import timedelta
 from functools import cached_property
 
 import msgspec
@@ -17,6 +18,8 @@ from projects.semester.seats import reseat
 from projects.teams.models import Project
 
 STUDENT = "student"
+# Whoever is mailing renews `created` on the unsent far more often than this.
+MAIL_SILENCE = timedelta(minutes=3)
 
 
 class Delivery(models.TextChoices):
@@ -59,7 +62,14 @@ class CourseInvitation(Invitation):
         return link_for(token) if works else None
 
     @property
+    def stranded(self) -> bool:
+        """Whether the process that was to mail it has stopped, taking the only copy of the link."""
+        return self.delivery == Delivery.SENDING and timezone.now() - self.created > MAIL_SILENCE
+
+    @property
     def state(self) -> str:
+        if self.stranded:
+            return "not mailed: the site restarted"
         lapsed = self.expired or (not self.mailed and not self.link)
         return "link expired" if lapsed else self.get_delivery_display()
 

@@ -108,6 +108,7 @@ def links(request: SignedIn, pk: int) -> HttpResponse:
         course,
         "semester/links.html",
         invitations=invitations,
+        stranded=[invitation.email for invitation in invitations if invitation.stranded],
         to_hand_out=sum(bool(invitation.link) for invitation in invitations),
         by_mail=settings.MAIL_CONFIGURED,
     )

@@ -72,6 +72,32 @@ def test_when_mail_fails_the_import_stands_and_staff_get_the_links(classroom, ma
     assert not User.objects.get(email="s0@x.org").email_verified
 
 
+def test_mail_cut_short_by_a_restart_is_reported_and_sent_again(classroom, mail, monkeypatch):
+    with monkeypatch.context() as restart:
+        restart.setattr("projects.semester.inviting.post_after_commit", lambda post: None)
+        classroom.import_roster(NEW)
+    pages, links = classroom.instructor.pages, classroom.url("links/")
+    assert "Mail the rest" not in pages.get(links).text
+    classroom.course.invitations.update(created=timezone.now() - timedelta(minutes=4))
+    assert "not mailed" in pages.get(classroom.url("roster/")).text
+    assert "Mail the rest" in pages.get(links).text
+    assert "Mail the rest" not in pages.post(links, {"email": "new@example.org"}, follow=True).text
+    assert [letter.to for letter in mail] == [["new@example.org"]]
+
+
+def test_a_slow_mail_server_is_not_taken_for_a_restart(classroom, mail, monkeypatch):
+    clock, stranded = [timezone.now()], []
+
+    def take_a_minute(backend, letters):
+        clock[0] += timedelta(minutes=1)
+        stranded.append(any(it.stranded for it in classroom.course.invitations.all()))
+
+    monkeypatch.setattr(timezone, "now", lambda: clock[0])
+    monkeypatch.setattr(EmailBackend, "send_messages", take_a_minute)
+    classroom.import_roster("".join(f"s{n}@x.org\n" for n in range(6)))
+    assert stranded == [False] * 6
+
+
 def test_renewing_replaces_an_expired_link(classroom):
     classroom.import_roster(NEW)
     (old,) = listed_links(classroom)
