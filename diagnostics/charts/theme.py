@@ -1,5 +1,7 @@
 """What all charts share: colours, axes and the step to SVG."""
 
+import json
+import re
 from collections.abc import Iterable, Mapping
 
 import altair as alt
@@ -21,6 +23,7 @@ INK = "currentColor"
 ALERT = "#d55e00"
 WIDTH = 380
 
+_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _GRID = "#8a8f9833"
 _TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 12, "titleFontSize": 12}
 _CONFIG = {
@@ -56,9 +59,22 @@ def part_colours(*parts: str) -> alt.Scale:
 
 
 def to_spec(chart: Chart) -> str:
-    return chart.to_json(validate=False, indent=None)
+    return json.dumps(_printable(chart.to_dict(validate=False)), ensure_ascii=False)
+
+
+def _printable(value: object) -> object:
+    """The renderer aborts its whole process on a character that XML forbids."""
+    if isinstance(value, str):
+        return _FORBIDDEN.sub("\N{REPLACEMENT CHARACTER}", value)
+    if isinstance(value, dict):
+        return {key: _printable(each) for key, each in value.items()}
+    return [_printable(each) for each in value] if isinstance(value, list) else value
 
 
 def to_svg(spec: str) -> str:
-    svg = vl_convert.vegalite_to_svg(spec, config=_CONFIG, allowed_base_urls=[])
+    # Vega shortens a long label by UTF-16 units and fails on half an emoji, so each is drawn
+    # as a private-use character of one unit and put back afterwards.
+    wide = dict(zip({ord(it) for it in spec if it > "\uffff"}, range(0xE000, 0xF900), strict=False))
+    svg = vl_convert.vegalite_to_svg(spec.translate(wide), config=_CONFIG, allowed_base_urls=[])
+    svg = svg.translate({stand_in: real for real, stand_in in wide.items()})
     return svg.replace(">", f">{_SCHEME}", 1)
