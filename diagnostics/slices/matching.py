@@ -80,20 +80,28 @@ class Cells:
             return found + [Condition(name, "is", level) for _, level in commonest]
         is_text = self.column.type == "text"
         if len(values) <= FEW_VALUES and not is_text:
-            return found + [Condition(name, "is", self._spell(value)) for value in values]
+            return found + [Condition(name, "is", self._spell(value, value)) for value in values]
         if len(values) < 2:
             return found
         below = np.cumsum(counts) / len(known)
         tests: tuple[Test, ...] = OF_LENGTH if is_text else ("is at most", "is above")
         for test, shares in zip(tests, (np.array(LOW_CUTS), 1 - np.array(LOW_CUTS)), strict=True):
             cuts = np.unique(np.minimum(np.searchsorted(below, shares), len(values) - 2))
-            found += [Condition(name, test, self._spell(cut)) for cut in values[cuts].tolist()]
+            found += [
+                Condition(name, test, self._spell(*values[at : at + 2].tolist())) for at in cuts
+            ]
         return found
 
-    def _spell(self, number: float) -> str:
-        if self.column.type != "date":
-            return plain_number(number)
-        return str(np.datetime_as_string(np.datetime64(int(number), "us"), unit="auto"))
+    def _spell(self, low: float, high: float) -> str:
+        """A cut between two neighbouring values, in as few digits as keep them apart."""
+        if self.column.type == "date":
+            return str(np.datetime_as_string(np.datetime64(int(low), "us"), unit="auto"))
+        rounded = (
+            float(f"{near:.{digits}g}")
+            for digits in range(1, 17)
+            for near in (low, (low + high) / 2)
+        )
+        return plain_number(next((cut for cut in rounded if low <= cut < high), low))
 
     def _number(self, value: str) -> float:
         if self.column.type in ("category", "boolean"):

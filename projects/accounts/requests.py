@@ -5,7 +5,7 @@ from typing import Any, cast
 from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
 from rest_framework.generics import GenericAPIView
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import Serializer, ValidationError
 
 from projects.accounts.models import User
 
@@ -24,8 +24,14 @@ class Route(GenericAPIView[Any]):
     def user(self) -> User:
         return cast(User, self.request.user)
 
-    def sent(self, shape: type[BaseSerializer[Any]]) -> dict[str, Any]:
+    def sent(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
         """The request's fields, checked against `shape`, ready to pass to an action."""
         serializer = shape(data=self.request.data)
         serializer.is_valid(raise_exception=True)
+        # A misspelt field must not pass for a request to use the default.
+        if unknown := [name for name in serializer.initial_data if name not in serializer.fields]:
+            known = ", ".join(name for name, it in serializer.fields.items() if not it.read_only)
+            raise ValidationError(
+                {name: [f"There is no such field. Choose from {known}."] for name in unknown}
+            )
         return dict(serializer.validated_data)

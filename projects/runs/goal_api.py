@@ -20,7 +20,6 @@ from diagnostics.goal import (
 )
 from projects.jobs.models import Job
 from projects.runs import goals
-from projects.runs.serializers import Exact
 from projects.teams.access import require
 from projects.teams.models import Goal
 from projects.teams.routes import Children, One
@@ -42,7 +41,7 @@ class GoalSerializer(serializers.Serializer[Goal]):
     job = serializers.IntegerField(allow_null=True)
 
 
-class NewGoalSerializer(Exact):
+class NewGoalSerializer(serializers.Serializer[object]):
     """A whole goal: nothing is kept from the version before."""
 
     target = serializers.CharField(trim_whitespace=False)

@@ -49,6 +49,8 @@ def test_a_way_that_lacks_its_column_is_refused_on_the_form(team, dataset, split
 def test_a_bad_plan_is_refused_at_once_by_field(team, dataset, split):
     reply = team.owner.api.post(f"/api/v1/datasets/{dataset.pk}/splits/", {"group": "pln"})
     assert "Did you mean “plan”" in reply.json()["group"][0]
+    reply = team.owner.api.post(f"/api/v1/datasets/{dataset.pk}/splits/", {"grup": "plan"})
+    assert "no such field" in reply.json()["grup"][0]
 
 
 def test_once_a_model_has_trained_the_seal_holds_until_it_is_released_on_record(team, jobs_run):
