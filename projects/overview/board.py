@@ -30,7 +30,9 @@ class Row:
 
 def board_of(course: Course, milestones: Sequence[Milestone], viewer: User) -> list[Row]:
     visible = Project.objects.visible_to(viewer).filter(course=course).order_by("id")
-    teams = list(visible.annotate(worked=last_worked()).values_list("id", "name", "created", "worked"))
+    teams = list(
+        visible.annotate(worked=last_worked()).values_list("id", "name", "created", "worked")
+    )
     standings = standings_of(course, {team: worked for team, _, _, worked in teams})
     dues, marked = dues_by_team(milestones, list(standings)), last_marks(course)
     now = timezone.now()

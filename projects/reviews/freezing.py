@@ -8,6 +8,7 @@ from projects.datasets.current import current_split
 from projects.datasets.models import Split
 from projects.reviews.approach import Approach
 from projects.reviews.checklist import fill_in
+from projects.reviews.looks import looks_bearing_on
 from projects.reviews.models import Milestone
 from projects.reviews.snapshot import (
     FrozenCategory,
@@ -41,7 +42,7 @@ def freeze(
         aim = goal.value
         found = still_relevant(split.findings, aim.metric, split.left_out, aim.target.column)
         data = _data(split, tuple(found))
-    looks = project.test_looks.select_related("run", "goal").order_by("id")
+    looks = looks_bearing_on(project, split)
     # Found through the relation, because `serving` is above this app and cannot be imported.
     served = project.runs.filter(deployments__stopped=False).distinct()
     snapshot = Snapshot(

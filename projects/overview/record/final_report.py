@@ -15,6 +15,7 @@ from diagnostics.columns import Column
 from diagnostics.report import Report
 from projects.accounts.models import User
 from projects.datasets.current import current_dataset, current_split
+from projects.reviews.looks import looks_bearing_on
 from projects.runs.final_test import FinalTest, final_test
 from projects.runs.models import Run
 from projects.runs.reports import outcome_for, report_for, verdict_for
@@ -39,9 +40,12 @@ class Tallied:
 
 
 def final_run(project: Project) -> Run | None:
-    """The run that the team last spent a look on. Before any look, its best."""
+    """The run that the team last spent a look on. Before any look at this data, its best."""
+    split = current_split(project)
     looked = Run.objects.filter(project=project, test_look__isnull=False).in_full()
-    return looked.order_by("test_look").last() or best_run(current_split(project), project.goal)
+    looked = looked.order_by("test_look")
+    bearing = looked.filter(test_look__in=looks_bearing_on(project, split))
+    return bearing.last() or best_run(split, project.goal) or looked.last()
 
 
 def final_report(project: Project, viewer: User) -> str:
@@ -51,7 +55,7 @@ def final_report(project: Project, viewer: User) -> str:
     split = run.split if run else current_split(project)
     dataset = split.dataset if split else current_dataset(project)
     runs = _runs(project, run)
-    looks = project.test_looks.select_related("run", "goal", "by").order_by("id")
+    looks = looks_bearing_on(project, split)
     context = {
         "project": project,
         "team": team_of(project),

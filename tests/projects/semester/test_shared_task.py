@@ -10,6 +10,7 @@ from diagnostics.table import Table
 from projects.semester.leaderboard import leaderboard
 from projects.teams.actions import add_member, create_project
 from tests.examples import as_csv, customers
+from tests.reviewing import hand_in, overfit, plan
 from tests.scenes import make_split, post, train, upload
 
 # Sorted by label, as files often are. `tenure` tells the rows apart.
@@ -123,6 +124,7 @@ def test_staff_set_the_looks_and_grant_another_with_a_reason(classroom, task):
     assert classroom.ada.pages.post(page, body).status_code == 403
     assert classroom.assistant.pages.post(page, body | {"reason": " "}).status_code == 400
     classroom.assistant.pages.post(page, body)
+    assert classroom.ben.user.notifications.filter(text__contains="another look").count() == 1
     assert [look(classroom.ada, run).status_code for run in (second, third)] == [201, 400]
     assert classroom.ada.pages.post(classroom.url("task/"), {"looks": 9}).status_code == 403
     classroom.instructor.pages.post(classroom.url("task/"), {"looks": 2})
@@ -138,6 +140,34 @@ def test_closing_frees_the_goal_and_ends_the_looks_but_not_the_seal(classroom, t
     assert look(classroom.ada, run).status_code == 403
     again = classroom.ada.api.post(f"/api/v1/datasets/{run.split.dataset_id}/splits/", {})
     assert again.status_code == 403
+
+
+def test_a_look_at_the_task_is_no_look_at_the_teams_own_data(classroom, task):
+    ada, red, final = classroom.ada, classroom.red, plan(classroom).final
+    warm_up = trained(ada, red)
+    look(ada, warm_up)
+    classroom.instructor.pages.post(classroom.url("task/"), {"close": ""})
+    own = overfit(ada, red)
+
+    def looked_once(run):
+        checklist = hand_in(ada, red, final, run=run.pk).snapshot.checklist
+        return next(check.met for check in checklist if check.title == "Test looked at once")
+
+    def report():
+        return ada.api.get(f"/api/v1/projects/{red.pk}/report.html").text
+
+    assert not looked_once(own)
+    assert f"Diagnosis of run {own.number}" in report()
+    assert not ada.pages.get(red.get_absolute_url()).context["loop"].steps[-1].evidence
+    assert look(ada, own).status_code == 201
+    assert looked_once(own)
+    assert "only look at test" in report()
+
+
+def test_the_leaderboard_has_the_digit_that_one_test_row_moves(classroom, task):
+    error = look(classroom.ada, trained(classroom.ada, classroom.red)).json()["error"]
+    shown = classroom.cy.pages.get(classroom.url("task/")).text
+    assert all(f"{error[it]:.1%}" in shown for it in ("value", "low", "high"))
 
 
 def test_equal_scores_share_a_rank_earliest_first_and_the_unscored_come_last(classroom, task):
