@@ -9,6 +9,7 @@ from projects.jobs.models import ACTIVE
 from projects.overview.loop import loop_of
 from projects.reviews.agenda import agenda_of
 from projects.reviews.deadlines import dues_of, what_is_due
+from projects.reviews.peers import listed_reviews
 from projects.runs.models import Run
 from projects.teams.models import Project
 from projects.teams.pages import project_for, project_page
@@ -23,7 +24,8 @@ def home(request: SignedIn) -> HttpResponse:
     courses = Course.objects.visible_to(request.user)
     teams = [it for it in projects if it.course and not it.course.archived]
     dues = [due for team in teams for due in what_is_due(dues_of(team))]
-    context = {"projects": projects, "courses": courses, "dues": dues}
+    reviews = listed_reviews(request.user).filter(project__in=teams, comments=None)
+    context = {"projects": projects, "courses": courses, "dues": dues, "peer_reviews": reviews}
     return render(request, "overview/home.html", context)
 
 

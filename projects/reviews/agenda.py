@@ -6,7 +6,7 @@ from projects.accounts.models import User
 from projects.reviews.deadlines import Due, dues_of, what_is_due
 from projects.reviews.gradebook import full_marks
 from projects.reviews.models import Award, PeerReview
-from projects.reviews.peers import open_reviews
+from projects.reviews.peers import listed_reviews
 from projects.teams.models import Project
 
 
@@ -34,9 +34,8 @@ def agenda_of(project: Project, reader: User) -> Agenda | None:
         return None
     out_of = full_marks(project.course)
     points = dict(Award.objects.filter(enrolment__user=reader).values_list("milestone", "points"))
-    reviews = open_reviews(reader).filter(project=project).select_related("submission__milestone")
     return Agenda(
         [Item(due, points.get(due.milestone.pk), out_of.get(due.milestone.pk)) for due in dues],
         [] if project.course.archived else what_is_due(dues),
-        list(reviews.defer("submission__stored_snapshot")),
+        list(listed_reviews(reader).filter(project=project)),
     )

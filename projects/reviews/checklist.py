@@ -46,12 +46,16 @@ def _no_leak(work: Snapshot) -> Outcome:
 
 
 def _ahead_of(rivals: list[Baseline]) -> Outcome:
-    unbeaten = [it.name for it in rivals if not (it.lead and it.lead.above_zero)]
+    unbeaten = [it for it in rivals if not (it.lead and it.lead.above_zero)]
     if unbeaten:
-        return False, f"Not clearly ahead of: {', '.join(unbeaten)}."
+        return False, f"Not clearly ahead of {_names(unbeaten)}."
     if not rivals:
         return False, "None could be scored."
-    return True, f"Clearly ahead of: {', '.join(it.name for it in rivals)}."
+    return True, f"Clearly ahead of {_names(rivals)}."
+
+
+def _names(rivals: list[Baseline]) -> str:
+    return ", ".join(it.name[:1].lower() + it.name[1:] for it in rivals)
 
 
 def _beats_guessing(work: Snapshot) -> Outcome:

@@ -4,12 +4,13 @@ import random
 from collections import Counter
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from diagnostics.errors import Refused
 from projects.accounts.models import User
 from projects.courses.access import require_change
-from projects.reviews.models import Milestone, PeerReview
+from projects.reviews.models import Comment, Milestone, PeerReview
+from projects.teams.notifications import notify, team_of
 
 
 def open_reviews(user: User) -> QuerySet[PeerReview]:
@@ -18,6 +19,13 @@ def open_reviews(user: User) -> QuerySet[PeerReview]:
         project__enrolments__user=user, project__enrolments__dropped=False
     )
     return own.filter(submission__milestone__peer_review=True)
+
+
+def listed_reviews(user: User) -> QuerySet[PeerReview]:
+    """The open ones, each with `written`: whether the team has commented yet."""
+    reviews = open_reviews(user).select_related("submission__milestone")
+    written = Exists(Comment.objects.filter(peer_review=OuterRef("pk")))
+    return reviews.defer("submission__stored_snapshot").annotate(written=written)
 
 
 @transaction.atomic
@@ -42,6 +50,9 @@ def assign_peers(milestone: Milestone, *, by: User) -> list[PeerReview]:
             made.append(other.peer_reviews.create(project_id=own.project_id, by=by))
     milestone.peer_review = True
     milestone.save(update_fields=["peer_review"])
+    for review in made:
+        did, team = f"asked your team to review another's {milestone}", review.project
+        notify(team, team_of(team), did, review.get_absolute_url(), by=by)
     return made
 
 

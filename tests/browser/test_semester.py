@@ -142,3 +142,23 @@ def test_a_semester(visit):
         ("012", "A", "5.5"),
         ("130", "B", ""),
     ]
+
+
+def test_the_checklist_follows_the_chosen_run_and_keeps_what_was_typed(visit):
+    teacher, ada = visit("teacher", "--instructor"), visit("ada")
+    course, _ = set_up_course(teacher, f"Email,Name,Team\n{ada.email},Ada Byron,Red\n")
+    team = teacher.api("GET", f"{course[1:]}teams/")["results"][0]["id"]
+    file = {"name": "customers.csv", "mimeType": "text/csv", "buffer": as_csv(customers())}
+    dataset = ada.make(f"projects/{team}/datasets/", multipart={"file": file})["id"]
+    ada.api("POST", f"projects/{team}/goals/", data={"target": "left"})
+    split = ada.make(f"datasets/{dataset}/splits/", data={})["id"]
+    runs = [ada.make(f"splits/{split}/runs/", data={"model": it}) for it in ("tree", "linear")]
+    ada.page.goto(course)
+    ada.page.get_by_role("table").get_by_role("link", name="Improvement").click()
+    ada.follow("Write your submission")
+    ada.page.wait_for_load_state()
+    ada.page.get_by_label("Your reasoning").fill("Half a thought")
+    for run in runs:
+        ada.page.locator("[name=run]").select_option(str(run["id"]))
+        expect(ada.page.get_by_text(f"Checklist, for run {run['number']}")).to_be_visible()
+    expect(ada.page.get_by_label("Your reasoning")).to_have_value("Half a thought")

@@ -112,7 +112,7 @@ def assign_peers(request: SignedIn, pk: int) -> HttpResponse:
         peers.end_peer_review(milestone, by=request.user)
     else:
         count = len(peers.assign_peers(milestone, by=request.user))
-        messages.success(request, f"{count} more team{pluralize(count)} can read another's work.")
+        messages.success(request, f"Gave {count} team{pluralize(count)} a submission to review.")
     return redirect(milestone)
 
 

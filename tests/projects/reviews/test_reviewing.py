@@ -91,6 +91,19 @@ def test_a_peer_gets_the_snapshot_and_its_own_threads_and_nothing_else(classroom
     assert "From a peer." in page(classroom.ada, red.get_absolute_url())
 
 
+def test_a_peer_review_is_announced_and_due_until_the_team_has_commented(classroom, plan, red):
+    cy = classroom.cy
+    hand_in(cy, classroom.blue, plan.data)
+    classroom.instructor.pages.post(f"/milestones/{plan.data.pk}/peers/")
+    link = classroom.blue.peer_reviews.get().get_absolute_url()
+    assert cy.user.notifications.filter(link=link).count() == 1
+    assert link in page(cy, "/")
+    assert "has commented" not in page(cy, classroom.url())
+    say(cy, red, "From a peer.")
+    assert link not in page(cy, "/")
+    assert "has commented" in page(cy, classroom.url())
+
+
 def test_an_archived_course_can_be_read_and_not_changed(classroom, plan, red):
     classroom.course.archived = True
     classroom.course.save()
