@@ -1,5 +1,6 @@
 """The site's WSGI entry point."""
 
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -12,3 +13,5 @@ application = get_wsgi_application()
 get_resolver().check()
 # Likewise Celery and the broker, for the first job.
 import_string("projects.jobs.nudges.nudge")()
+# Otherwise a full collection walks all that was imported, in the middle of some request.
+gc.freeze()

@@ -5,6 +5,7 @@ import io
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 
 import numpy as np
 from PIL import Image
@@ -50,18 +51,24 @@ def describe(
     if not len(ids):
         return []
     describer = _Describer(table, target, outputs, ids, training)
-    examples = []
+    nearest = []
     for at in range(len(ids)):
         progress(at / len(ids), "Finding the nearest training examples")
-        examples.append(describer.example(at))
-    return examples
+        nearest.append(describer.nearest(at))
+    # All in one call, because a call costs far more than a row.
+    wanted = [np.append(ids[at], describer.training[near]) for at, near in enumerate(nearest)]
+    rows = iter(table.rows(np.concatenate(wanted), describer.plain))
+    return [
+        describer.example(at, near, list(islice(rows, 1 + len(near))))
+        for at, near in enumerate(nearest)
+    ]
 
 
 class _Describer:
     def __init__(
         self, table: Table, target: Target, outputs: Outputs, ids: Ints, training: Ints
     ) -> None:
-        self.table, self.target, self.ids = table, target, ids
+        self.target, self.ids = target, ids
         self.classes, self.said = outputs.classes, outputs.predictions.of(ids)
         columns = [column for column in table.columns if column.name != target.column]
         self.image = next((column.name for column in columns if column.type == "image"), None)
@@ -85,8 +92,9 @@ class _Describer:
         }
         self.leans = cache(self._leans)
 
-    def example(self, at: int) -> Example:
-        actual, said, near = self.actual[at], self.said.values[at], self._nearest(at)
+    def example(self, at: int, near: list[int], rows: list[dict[str, Cell]]) -> Example:
+        """`rows` are its own cells, and then those of each row in `near`."""
+        actual, said = self.actual[at], self.said.values[at]
         label, predicted = self._label(actual), self._label(said, self.classes)
         confidence = label_confidence = None
         if self.said.probabilities is not None:
@@ -99,7 +107,7 @@ class _Describer:
             for name, words in self.words.items()
             if isinstance(text := self.shown[name].iloc[at], str)
         )
-        values = self._values(at, near)
+        values = self._values(at, rows)
         return Example(
             row=int(self.ids[at]),
             target=self.target.column,
@@ -115,7 +123,7 @@ class _Describer:
             neighbours=tuple(map(self._neighbour, near)),
         )
 
-    def _nearest(self, at: int) -> list[int]:
+    def nearest(self, at: int) -> list[int]:
         """Places in `training`, by the columns that the model reads."""
         distances = np.zeros(len(self.training))
         for name in sorted(self.inputs):
@@ -128,8 +136,8 @@ class _Describer:
         nearest = np.argpartition(distances, count - 1)[:count].tolist() if count else []
         return sorted(nearest, key=lambda place: distances[place])
 
-    def _values(self, at: int, near: list[int]) -> tuple[Value, ...]:
-        own, *others = self.table.rows(np.append(self.ids[at], self.training[near]), self.plain)
+    def _values(self, at: int, rows: list[dict[str, Cell]]) -> tuple[Value, ...]:
+        own, *others = rows
         unusual = {name: column.unusual[at] for name, column in self.likeness.items()}
         names = self.plain
         if len(names) > SHOWN_COLUMNS // 4:
