@@ -9,6 +9,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("projects.jobs.api")),
     path("", include("projects.datasets.api")),
     path("", include("projects.runs.api")),
+    path("", include("projects.runs.outside.api")),
     path("", include("projects.tallies.api")),
     path("", include("projects.reviews.api")),
     path("", include("projects.semester.api")),

@@ -10,6 +10,7 @@ from diagnostics.finding import Finding, leaking_columns
 from diagnostics.knobs import MODELS, settings_of, spell
 from diagnostics.metrics.draws import Draws
 from diagnostics.metrics.rows import Rows
+from diagnostics.outside.advice import SEND_MORE, TREATMENTS
 from diagnostics.predictions import Outputs
 from diagnostics.recipe import Param, Recipe
 from diagnostics.report import Advice, AdvisedRun, Curve
@@ -54,7 +55,7 @@ class Adviser:
         if (flaw := first_flaw(findings)) and not judgement.faults:
             return tuple(advice) or (Advice(f"Put this right first. {flaw.message}"),)
         for fault in judgement.faults:
-            advice += _MISMATCH if fault == "mismatch" else self._treat(fault)
+            advice += MISMATCH if fault == "mismatch" else self._treat(fault)
         if judgement.verdict == "unclear":
             advice += self._settle()
         if judgement.verdict == "healthy":
@@ -68,6 +69,8 @@ class Adviser:
         return tuple(advice)
 
     def _treat(self, fault: Fit) -> list[Advice]:
+        if self.recipe.claims:
+            return [*TREATMENTS[fault], *self._threshold(), self._about_data(fault)]
         found = self._turns(fault)
         blamed = [self._turning(it, fault) for it in found if it.is_to_blame]
         others = [self._turning(it, fault) for it in found if not it.is_to_blame]
@@ -112,6 +115,8 @@ class Adviser:
         )
 
     def _turns(self, fault: Fit) -> list[Turn]:
+        if self.recipe.claims:
+            return []
         bias, dev = self.teller.judgement.winnable.bias, self.teller.ladder.dev
         slight = bool(bias and dev and bias.value < SLIGHT * dev.error.value)
         rows = max(len(self.train), 2)
@@ -226,6 +231,8 @@ class Adviser:
         if ladder.dev is None:
             return [Advice("Choose a metric that is defined here, or a dev set with every class.")]
         if ladder.train is None or ladder.held_out is None:
+            if self.recipe.claims:
+                return [SEND_MORE]
             return [Advice("Score the training rows too, and train-dev if there is one.")]
         if judgement.has_stated_floor:
             settle = Advice(
@@ -262,7 +269,7 @@ class Adviser:
         return [*trials, settle] if unseen > floor else [settle, *trials]
 
 
-_MISMATCH = [
+MISMATCH = [
     Advice(
         "Look at dev errors beside train-dev errors, and name what differs between the sources.",
         gap="mismatch",

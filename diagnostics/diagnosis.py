@@ -12,12 +12,13 @@ import pandas as pd
 
 from diagnostics.errors import Refused
 from diagnostics.evaluation import evaluate
-from diagnostics.experiment import run_experiment, study_split
+from diagnostics.experiment import complete_outside, run_experiment, study_split
 from diagnostics.goal import Metric, propose_goal
 from diagnostics.knobs import check_recipe
+from diagnostics.outside.matching import outputs_in_column, set_aside
 from diagnostics.progress import Progress, between, silent
 from diagnostics.reading import Reading, ReadOptions, read_file, read_frame
-from diagnostics.recipe import Param, Recipe
+from diagnostics.recipe import OUTSIDE, Claims, Param, Recipe
 from diagnostics.report import Report
 from diagnostics.split import SplitPlan
 from diagnostics.splitting import make_split
@@ -49,6 +50,7 @@ def diagnose(
     time: str | None = None,
     source: tuple[str, str] | None = None,
     curve: bool = False,
+    prediction: str | None = None,
     features: str | None = None,
     seed: int = 0,
     tune_threshold: bool = False,
@@ -71,6 +73,11 @@ def diagnose(
     _require("features", features, features in (None, "pixels", "tfidf"), "pixels or tfidf")
     is_pair = isinstance(source, Sequence) and not isinstance(source, str) and len(source) == 2
     _require("source", source, source is None or is_pair, "a column and one of its values")
+    if prediction is not None and (params or curve or tune_threshold):
+        raise Refused(
+            "With prediction, nothing is trained: params, curve and tune_threshold do not apply.",
+            field="prediction",
+        )
 
     reading = _read(data, read_options or ReadOptions(), between(progress, 0, 0.1))
     # Kept out of the report, which is the same for a table however it was saved.
@@ -82,6 +89,10 @@ def diagnose(
         _require(option, name, isinstance(name, str | Integral), "the name of one column")
         return table.column(str(name), field=option).name
 
+    said = None
+    if prediction is not None:
+        # Left in, the checks would take it for a leak and the baselines would learn from it.
+        table, said = set_aside(table, column(prediction, "prediction"), str(target))
     needed = {"pixels": "image", "tfidf": "text"}.get(features or "")
     if needed and all(it.type != needed for it in table.columns):
         raise Refused(f"features={features} needs a column of {needed}s.", field="features")
@@ -104,16 +115,23 @@ def diagnose(
         group=None if group is None else column(group, "group"),
         time=None if time is None else column(time, "time"),
         source=None if source is None else (column(source[0], "source"), str(source[1])),
+        # The model has seen every row marked as train, so none can be set aside now.
+        train_dev=None if said is None else 0,
         seed=int(seed),
     )
     progress(0.1, "Splitting the rows")
     split = make_split(table, goal.target, plan)
+    outputs = None if said is None else outputs_in_column(said, table, goal.target, split)
     ground = study_split(table, goal.target, split, progress=between(progress, 0.15, 0.4))
-    trained = run_experiment(
-        table, goal, split, recipe, findings=ground.findings, progress=between(progress, 0.4, 0.95)
-    )
+    fitting, findings = between(progress, 0.4, 0.95), ground.findings
+    if outputs is None:
+        trained = run_experiment(table, goal, split, recipe, findings=findings, progress=fitting)
+        outputs = trained.outputs
+    else:
+        recipe = Recipe(OUTSIDE, drop=recipe.drop, claims=Claims())
+        outputs = complete_outside(table, split, goal.target, recipe, outputs, findings, fitting)
     progress(0.95, "Diagnosing")
-    return evaluate(table, goal, split, recipe, trained.outputs, ground.baselines, ground.findings)
+    return evaluate(table, goal, split, recipe, outputs, ground.baselines, findings)
 
 
 def _read(data: object, options: ReadOptions, progress: Progress) -> Reading:

@@ -62,13 +62,13 @@ def evaluate(
     teller = Teller(metric, weighed, judgement, out_of_fold=pooled is not None)
     notes = [*teller.notes(), *_scoring_notes(scorer, outputs)]
     if small:
-        notes.append(_small_dev_note(pooled, outputs))
+        notes.append(_small_dev_note(pooled, outputs, recipe))
     errors, dev = ladder.errors(judgement.floor), scorer.on("dev")
     dev_rows = dev.rows(outputs.predictions, outputs.classes)
     has_classes = bool(goal.target.classes)
     curve = learning_curve(scorer, outputs, judgement, ladder)
     trained_on = scorer.on("train").labelled
-    limits = yardsticks.check_limits(table, goal, split, outputs)
+    limits = yardsticks.check_limits(table, goal, split, outputs, recipe.claims)
     too_big = any(
         check.met is False and not limit.metric
         for limit, check in zip(goal.limits, limits, strict=True)
@@ -134,7 +134,7 @@ def _scoring_notes(scorer: Scorer, outputs: Outputs) -> list[str]:
     return notes
 
 
-def _small_dev_note(pooled: Ladder | None, outputs: Outputs) -> str:
+def _small_dev_note(pooled: Ladder | None, outputs: Outputs, recipe: Recipe) -> str:
     small = "Dev has too few rows, or too few of a class, to settle much alone"
     if pooled and pooled.dev:
         return (
@@ -143,4 +143,6 @@ def _small_dev_note(pooled: Ladder | None, outputs: Outputs) -> str:
         )
     if outputs.folds:
         return f"{small}, but it could not be pooled with train, which proved easier or unscored."
+    if recipe.claims:
+        return f"{small}, and a model trained elsewhere cannot be fitted again out of fold."
     return f"{small}. A run trained under this goal would be diagnosed out of fold."

@@ -7,7 +7,8 @@ from diagnostics.climbing import needs_folds
 from diagnostics.finding import Finding, leaking_columns
 from diagnostics.findings import check_data
 from diagnostics.goal import Goal, Metric
-from diagnostics.predictions import Baselines, Predictions
+from diagnostics.outside.matching import inputs_of
+from diagnostics.predictions import Baselines, Outputs, Predictions
 from diagnostics.progress import Progress, between, silent
 from diagnostics.recipe import Recipe
 from diagnostics.scoring import Scorer
@@ -59,11 +60,37 @@ def run_experiment(
         error=error,
         progress=between(progress, 0, 0.7) if refit else progress,
     )
-    if not refit:
-        return trained
-    drop = [*dict.fromkeys([*leaks, *recipe.drop])]
-    own = _baselines(table, goal.target, split, drop, between(progress, 0.7, 1))
+    own = _baselines_without(table, goal.target, split, recipe, leaks, between(progress, 0.7, 1))
     return replace(trained, outputs=replace(trained.outputs, baselines=own))
+
+
+def complete_outside(
+    table: Table,
+    split: Split,
+    target: Target,
+    recipe: Recipe,
+    outputs: Outputs,
+    findings: Iterable[Finding],
+    progress: Progress = silent,
+) -> Outputs:
+    """Adds to predictions made elsewhere what does not take the model itself."""
+    own = _baselines_without(table, target, split, recipe, leaking_columns(findings), progress)
+    inputs = inputs_of(table.columns, target, split.plan, recipe.drop)
+    return replace(outputs, inputs=inputs, baselines=own)
+
+
+def _baselines_without(
+    table: Table,
+    target: Target,
+    split: Split,
+    recipe: Recipe,
+    leaks: Sequence[str],
+    progress: Progress,
+) -> Baselines | None:
+    """None where the split's own read nothing that the run does not."""
+    if set(recipe.drop) <= set(leaks):
+        return None
+    return _baselines(table, target, split, [*dict.fromkeys([*leaks, *recipe.drop])], progress)
 
 
 def _baselines(

@@ -3,6 +3,18 @@
 from dataclasses import dataclass, field
 
 Param = str | bool | int | float | tuple[int, ...] | None
+# In the place of a family's name, for a model that was trained elsewhere.
+OUTSIDE = "outside"
+
+
+@dataclass(frozen=True)
+class Claims:
+    """What a team says of a model that it trained elsewhere."""
+
+    name: str = ""
+    commit: str = ""
+    latency_ms: float | None = None
+    size_mb: float | None = None
 
 
 @dataclass(frozen=True)
@@ -15,3 +27,5 @@ class Recipe:
     seed: int = 0
     # For two classes: choose the decision threshold that suits the goal's metric.
     tune_threshold: bool = False
+    # Only for a model trained elsewhere, whose `params` are then the team's own words.
+    claims: Claims | None = None

@@ -13,6 +13,7 @@ from diagnostics.metrics.draws import Draws
 from diagnostics.metrics.measuring import Measured, error_of, measure
 from diagnostics.metrics.rows import Rows, Undefined
 from diagnostics.predictions import Baselines, Outputs
+from diagnostics.recipe import Claims
 from diagnostics.report import Baseline, LimitCheck
 from diagnostics.scoring import Scorer
 from diagnostics.split import Part, Split
@@ -80,13 +81,15 @@ def list_baselines(
 
 
 def check_limits(
-    table: Table, goal: Goal, split: Split, outputs: Outputs
+    table: Table, goal: Goal, split: Split, outputs: Outputs, claims: Claims | None = None
 ) -> tuple[LimitCheck, ...]:
     def value_of(limit: Limit) -> float | None:
         if limit.metric:
             dev = Scorer.of(table, replace(goal, metric=limit.metric), split, ("dev",))
             error = dev.error(outputs.predictions, outputs.classes)
             return None if error is None else limit.metric.kind.score(error)
+        if claims:
+            return {"latency": claims.latency_ms, "size": claims.size_mb}.get(limit.kind)
         if outputs.footprint is None:
             return None
         return {
@@ -95,7 +98,12 @@ def check_limits(
             "memory": outputs.footprint.memory_bytes / MB,
         }[limit.kind]
 
-    return tuple(check_limit(limit, value_of(limit)) for limit in goal.limits)
+    def checked(limit: Limit) -> LimitCheck:
+        check = check_limit(limit, value_of(limit))
+        claimed = claims and not limit.metric and check.value is not None
+        return replace(check, shown=f"{check.shown} (self-reported)") if claimed else check
+
+    return tuple(map(checked, goal.limits))
 
 
 def check_limit(limit: Limit, value: float | None) -> LimitCheck:

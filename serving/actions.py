@@ -11,6 +11,8 @@ from serving.models import Deployment
 def deploy(run: Run, *, by: User) -> tuple[Deployment, str]:
     """Returns the key too, which is not stored and cannot be had again."""
     require(by, run.project, "edit")
+    if run.recipe.claims:
+        raise Refused(f"{run} was trained elsewhere, so there is no model to serve.", field="run")
     if not run.done or not run.predictor:
         raise Refused("Only a run that has finished training a model can be deployed.", field="run")
     with transaction.atomic():

@@ -14,6 +14,7 @@ _CONFIG = Path(__file__).resolve().parent.parent
 # A wheel carries the templates and the manual inside this package; a checkout has them beside it.
 _SHIPPED = _CONFIG / "shipped" if (_CONFIG / "shipped").is_dir() else _CONFIG.parent
 MANUAL_DIR = _SHIPPED / "docs"
+CLIENT_DIR = _SHIPPED / "client"
 
 INSTALLED_APPS = [
     "serving",

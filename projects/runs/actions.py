@@ -1,4 +1,5 @@
 import msgspec
+import numpy as np
 from django.db import transaction
 
 from diagnostics.errors import Refused
@@ -31,8 +32,24 @@ def start_run(
     With a `parent` on the same split, the new run will say whether it did better, and whether
     `gap` narrowed.
     """
+    require(by, split.project, "edit")
+    recipe = check_recipe(recipe, split.target.task)
+    run = add_run(split, recipe, hypothesis=hypothesis, parent=parent, gap=gap, by=by)
+    enqueue("projects.runs.tasks.train", run, project=split.project, by=by)
+    return run
+
+
+def add_run(
+    split: Split,
+    recipe: Recipe,
+    *,
+    hypothesis: str,
+    parent: Run | None,
+    gap: Fault | None = None,
+    by: User,
+) -> Run:
+    """The row alone. The caller checks the right to edit, and queues its job in one transaction."""
     project = split.project
-    require(by, project, "edit")
     number = Run.next_number(project)
     if split.abandoned:
         raise Refused(f"{split} was not made, so nothing can train on it.", field="split")
@@ -41,18 +58,16 @@ def start_run(
             f"{split} predicts “{split.target.column}”, which is no longer the goal.", field="split"
         )
     check_columns(split, recipe.drop)
-    run = split.runs.create(
+    return split.runs.create(
         project=project,
         number=number,
         goal=project.goal,
-        stored_recipe=msgspec.to_builtins(check_recipe(recipe, split.target.task)),
+        stored_recipe=msgspec.to_builtins(recipe),
         hypothesis=hypothesis,
         parent=parent,
         gap=gap or "",
         by=by,
     )
-    enqueue("projects.runs.tasks.train", run, project=project, by=by)
-    return run
 
 
 def start_baseline(split: Split, *, by: User) -> Run:
@@ -89,7 +104,13 @@ def reveal_test_score(run: Run, *, by: User) -> TestLook:
         raise Refused("This split has no test part.")
     aim = run.aim(goal)
     table = table_for_scoring(run.split.dataset, aim.columns)
-    error = error_on(table, aim, run.split.load(), run.load_outputs(), "test")
+    parts, outputs = run.split.load(), run.load_outputs()
+    if not np.isin(parts.ids_in("test"), outputs.predictions.ids).any():
+        raise Refused(
+            f"{run} came without predictions for the test rows. Send it again with them. "
+            "No look was spent."
+        )
+    error = error_on(table, aim, parts, outputs, "test")
     with transaction.atomic():
         # Locked so that two teammates cannot both spend the last look.
         run.project.lock()

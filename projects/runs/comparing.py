@@ -68,13 +68,20 @@ def changed_rows(first: Run, second: Run, ids: Sequence[int]) -> list[ChangedRow
 
 def _choices(run: Run, *, defaults: bool = True) -> dict[str, str]:
     recipe = run.recipe
+    data = {
+        "Columns left out": ", ".join(sorted(recipe.drop)) or "none",
+        "Data": str(run.split.dataset),
+        "Split": str(run.split),
+    }
+    if recipe.claims:
+        claimed = recipe.params | ({"Commit": it} if (it := recipe.claims.commit) else {})
+        said = {f"{name} (self-reported)": spell(value) for name, value in claimed.items()}
+        return {"Model": run.model_title, **said, **data}
     knobs = settings_of(recipe, run.split.target.task) if defaults else recipe.params
     return {
         "Model": run.model_title,
         **{name: spell(value) for name, value in knobs.items()},
         "Decision threshold": "tuned" if recipe.tune_threshold else "not tuned",
-        "Columns left out": ", ".join(sorted(recipe.drop)) or "none",
         "Seed": str(recipe.seed),
-        "Data": str(run.split.dataset),
-        "Split": str(run.split),
+        **data,
     }

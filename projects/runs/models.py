@@ -85,12 +85,16 @@ class Run(Numbered, Worked):
 
     @property
     def model_title(self) -> str:
+        if claims := self.recipe.claims:
+            return claims.name or "Outside model"
         return MODELS[self.recipe.model].title
 
     @property
     def settings(self) -> str:
         """What differs from the model's defaults, in a line."""
         knobs = [f"{name} {spell(value)}" for name, value in self.recipe.params.items()]
+        if self.recipe.claims:
+            return "trained elsewhere" + (f", self-reported: {', '.join(knobs)}" if knobs else "")
         return ", ".join(knobs + ["tuned threshold"] * self.recipe.tune_threshold)
 
     def aim(self, goal: Goal) -> science.Goal:
@@ -104,6 +108,20 @@ class Run(Numbered, Worked):
     def load_predictor(self) -> Predictor:
         with self.predictor.open("rb") as file:
             return Predictor.load(file)
+
+
+class Delivery(models.Model):
+    """The file of predictions behind a run that was trained elsewhere."""
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="delivery")
+    file = models.FileField()
+    name = models.CharField(max_length=255)
+    # Of the sender's key and all that was sent, so that a repeat finds its run.
+    fingerprint = models.CharField(max_length=64)
+    losses = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Evaluation(models.Model):

@@ -100,7 +100,7 @@ def compare(request: SignedIn, pk: int) -> HttpResponse:
     """`?first=` and `?second=` are run numbers."""
     project = project_for(request.user, pk)
     scored = project.runs.filter(evaluation__isnull=False).values_list("number", "stored_recipe")
-    choices = [(number, MODELS[recipe["model"]].title) for number, recipe in scored]
+    choices = [(number, Run(stored_recipe=recipe).model_title) for number, recipe in scored]
     if len(choices) < 2:
         return project_page(request, project, "runs/compare.html")
     second = run_numbered(project, request.GET.get("second") or str(choices[0][0]))

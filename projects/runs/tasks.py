@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import lru_cache
 
 import msgspec
@@ -8,8 +9,9 @@ from diagnostics.analyses.plans import AblationPlan, ImportancePlan, SweepPlan
 from diagnostics.analyses.results import Result
 from diagnostics.analyses.sweep import sweep
 from diagnostics.errors import Refused
-from diagnostics.experiment import run_experiment
+from diagnostics.experiment import complete_outside, run_experiment
 from diagnostics.goal import check_goal
+from diagnostics.outside.matching import read_outputs
 from diagnostics.progress import between
 from projects.datasets.current import current_split
 from projects.datasets.models import Dataset
@@ -21,15 +23,19 @@ from projects.runs.scoring import adopt, score
 from projects.teams.models import Goal, Project
 
 
-def train(run_id: int, work: Work) -> None:
+def _run_and_goal(run_id: int) -> tuple[Run, Goal]:
     run = Run.objects.select_related("project", "goal", "split__dataset").get(pk=run_id)
     split = run.split
     if not split.done:
         raise Refused(f"Its split was not made. {split.error or 'It was cancelled.'}")
     # A run that is tried again may find that the goal has moved on.
     newest = run.project.goal
-    goal = newest if newest and split.predicts(newest.value.target) else run.goal
-    table = split.dataset.load()
+    return run, newest if newest and split.predicts(newest.value.target) else run.goal
+
+
+def train(run_id: int, work: Work) -> None:
+    run, goal = _run_and_goal(run_id)
+    split, table = run.split, run.split.dataset.load()
     aim = check_goal(table, run.aim(goal))
     progress = between(work.progress, 0, 0.9)
     trained = run_experiment(
@@ -41,6 +47,30 @@ def train(run_id: int, work: Work) -> None:
     run.predictor = store.keep(trained.predictor.save, ".predictor")
     with work.committing():
         run.save(update_fields=["outputs_file", "predictor"])
+        adopt(evaluation)
+
+
+def take_in(run_id: int, work: Work) -> None:
+    """Reads predictions that were made elsewhere, and scores them as `train` does its own."""
+    run, goal = _run_and_goal(run_id)
+    table, parts, sent = run.split.dataset.load(), run.split.load(), run.delivery
+    target, own = check_goal(table, run.aim(goal)).target, list(table.frame.columns)
+    with store.local_path(sent.file) as path:
+        outputs = read_outputs(path, sent.name, own, target, parts, between(work.progress, 0, 0.3))
+    outputs = complete_outside(
+        table,
+        parts,
+        target,
+        run.recipe,
+        replace(outputs, losses=tuple(it for it in sent.losses if it is not None)),
+        run.split.findings,
+        between(work.progress, 0.3, 0.7),
+    )
+    work.progress(0.7, "Diagnosing")
+    evaluation = score(run, goal, table, outputs)
+    run.outputs_file = store.keep(outputs.save, ".outputs")
+    with work.committing():
+        run.save(update_fields=["outputs_file"])
         adopt(evaluation)
 
 

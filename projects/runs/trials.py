@@ -20,6 +20,8 @@ class Trial:
 
 
 def trial_of(advice: Advice, recipe: Recipe, report: Report) -> Trial | None:
+    if recipe.claims:
+        return None  # Only the team can train it again.
     if advice.run:
         turned = replace(recipe, model=advice.run.model, params=advice.run.params)
         return Trial(advice.label, turned, advice.hypothesis, advice.gap)

@@ -1,6 +1,7 @@
-from django.urls import path
+from django.urls import path, re_path
 
 from projects.runs import analysis_views, chart_views, goal_views, table_views, views
+from projects.runs.outside import views as outside
 
 app_name = "runs"
 urlpatterns = [
@@ -14,6 +15,13 @@ urlpatterns = [
     path("splits/<int:pk>/baseline/", views.train_baseline, name="baseline"),
     path("splits/<int:pk>/remedy/", views.apply_remedy, name="remedy"),
     path("splits/<int:pk>/runs/new/", views.new_run, name="new"),
+    path("projects/<int:pk>/notebook/", outside.notebook, name="notebook"),
+    path("projects/<int:pk>/figures/", outside.figures, name="figures"),
+    path("splits/<int:pk>/predictions/", outside.send, name="send"),
+    re_path(
+        r"^splits/(?P<pk>\d+)/rows\.(?P<format>csv|parquet)$", outside.download, name="split-rows"
+    ),
+    path("client/<str:name>", outside.client, name="client"),
     path("runs/<int:pk>/", views.run, name="detail"),
     path("runs/<int:pk>/scores/", views.scores, name="scores"),
     path("runs/<int:pk>/analyses/", analysis_views.run_analyses, name="analyses"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from diagnostics.analyses.plans import turned
@@ -47,6 +48,8 @@ def new_run(request: SignedIn, pk: int) -> HttpResponse:
     split = get_object_or_404(Split.objects.visible_to(request.user), pk=pk)
     require(request.user, split.project, "edit")
     parent = run_numbered(split.project, like) if (like := request.GET.get("like")) else None
+    if parent and parent.recipe.claims:
+        return redirect(reverse("runs:send", args=[split.pk], query={"like": parent.number}))
     start = _starting_point(request, split, parent)
     form = RunForm(posted(request), split, start.recipe, start.hypothesis)
     if form.is_valid():

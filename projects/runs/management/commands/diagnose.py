@@ -16,7 +16,7 @@ from projects.web.commands import RefusingCommand
 
 PASSED_ON = (
     "target", "model", "task", "reference", "split_column", "group", "time", "curve", "features",
-    "seed", "tune_threshold",
+    "seed", "tune_threshold", "prediction",
 )  # fmt: skip
 
 
@@ -48,6 +48,7 @@ class Command(RefusingCommand):
         add("--time", metavar="COLUMN", help="train on the earliest rows, judge on later ones")
         add("--source", nargs="+", metavar="COLUMN=VALUE", help="marks rows like those in use")
         add("--curve", action="store_true", help="also draw a learning curve, with a forecast")
+        add("--prediction", metavar="COLUMN", help="diagnose predictions made elsewhere instead")
         add("--features", help="pixels for images, tfidf for text (the defaults)")
         add("--tune-threshold", action="store_true", help="choose the decision threshold too")
         add("--seed", type=int, default=0)

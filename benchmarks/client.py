@@ -1,0 +1,48 @@
+"""Logging 100,000 predictions through the client, against `diagnose` on them with no site.
+
+Each side ends with the report. `diagnose` also splits the rows, checks them and fits the
+baselines, which the site did once when the split was made, so that is shown beside them.
+"""
+
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import seconds, show, side_by_side
+from benchmarks.rivals.site import Caller
+from diagnostics.diagnosis import diagnose
+from tests.examples import customers
+from tests.stack import running_stack
+
+ROWS = 100_000
+
+
+def main() -> None:
+    sys.path.append(str(Path(__file__).parents[1] / "client"))
+    from mlrounds_client import Diagnosis, sign_in
+
+    frame = customers(ROWS)
+    frame["part"] = np.resize(["train"] * 8 + ["dev", "test"], ROWS)
+    said = np.where(frame["tenure"] < 25, "yes", "no")
+    locally = partial(
+        diagnose, frame.assign(said=said), "left", prediction="said", split_column="part"
+    )
+    with running_stack() as stack, tempfile.TemporaryDirectory() as folder:
+        caller, file = Caller(stack), Path(folder, "customers.csv")
+        frame.to_csv(file, index=False)
+        project = caller.api("projects/", {"name": "Client"})["id"]
+        dataset = caller.make(f"projects/{project}/datasets/", file)["id"]
+        caller.api(f"projects/{project}/goals/", {"target": "left"})
+        splits = f"datasets/{dataset}/splits/"
+        splitting = seconds(lambda: caller.make(splits, {"split_column": "part"}))
+        data = sign_in(stack.url, caller.token).split(caller.api(splits)["results"][0]["id"])
+        log = partial(data.log, {part: said[rows.index] for part, rows in data.parts.items()})
+        sent, here = log(), locally().errors.dev
+        assert isinstance(sent, Diagnosis) and here and sent.errors["dev"] == here.value
+        client, local = side_by_side(log, locally)
+    heads = ["client, s", "diagnose, s", "ratio", "the site's split, once, s"]
+    title = f"{ROWS:,} predictions to a report (target: a ratio of at most 2)"
+    show(title, heads, [[client, local, client / local, splitting]])

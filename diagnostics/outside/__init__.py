@@ -1,0 +1,1 @@
+"""Models trained elsewhere, of which only the predictions are known."""

@@ -1,0 +1,1 @@
+"""Runs whose predictions were made elsewhere, and the client that sends them."""
