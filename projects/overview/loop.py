@@ -8,6 +8,7 @@ from django.urls import reverse
 from projects.accounts.models import User
 from projects.datasets.current import current_dataset, current_split
 from projects.datasets.models import Dataset, Split
+from projects.reviews.looks import looks_bearing_on
 from projects.runs.models import Run
 from projects.runs.reports import verdict_for
 from projects.runs.standings import best_run
@@ -41,7 +42,7 @@ class Loop:
 def loop_of(project: Project, viewer: User) -> Loop:
     dataset, split, goal = current_dataset(project), current_split(project), project.goal
     leader = best_run(split, goal)
-    look = project.test_looks.select_related("run").first()
+    look = looks_bearing_on(project, split).first()
     tallied = project.runs.filter(tallies__items__marks__isnull=False).exists()
     # Found through the relation, because `serving` is above this app and cannot be imported.
     deployed = Project.objects.filter(pk=project.pk, deployments__isnull=False).exists()
@@ -73,6 +74,8 @@ def loop_of(project: Project, viewer: User) -> Loop:
         Step("tally", "Tally errors", "tallied" if tallied else "", tab("tallies:list")),
         Step("deploy", "Deploy", "deployed" if deployed else "", f"{at_leader}#deploy"),
     ]
+    if leader and leader.recipe.claims and not deployed:
+        steps.pop()  # The best model is not here to deploy.
     if not (split and split.done) or "test" in split.sizes:
         at_look = look.run.get_absolute_url() if look else at_leader
         steps.append(Step("test", "Final test", str(look.run) if look else "", f"{at_look}#test"))
