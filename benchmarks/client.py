@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.harness import seconds, show, side_by_side
 from benchmarks.rivals.site import Caller
@@ -20,15 +21,18 @@ from tests.stack import running_stack
 ROWS = 100_000
 
 
+def rule(rows: pd.DataFrame) -> np.ndarray:
+    return np.where(rows["tenure"] < 25, "yes", "no")
+
+
 def main() -> None:
     sys.path.append(str(Path(__file__).parents[1] / "client"))
     from mlrounds_client import Diagnosis, sign_in
 
     frame = customers(ROWS)
     frame["part"] = np.resize(["train"] * 8 + ["dev", "test"], ROWS)
-    said = np.where(frame["tenure"] < 25, "yes", "no")
     locally = partial(
-        diagnose, frame.assign(said=said), "left", prediction="said", split_column="part"
+        diagnose, frame.assign(said=rule), "left", prediction="said", split_column="part"
     )
     with running_stack() as stack, tempfile.TemporaryDirectory() as folder:
         caller, file = Caller(stack), Path(folder, "customers.csv")
@@ -39,7 +43,7 @@ def main() -> None:
         splits = f"datasets/{dataset}/splits/"
         splitting = seconds(lambda: caller.make(splits, {"split_column": "part"}))
         data = sign_in(stack.url, caller.token).split(caller.api(splits)["results"][0]["id"])
-        log = partial(data.log, {part: said[rows.index] for part, rows in data.parts.items()})
+        log = partial(data.log, {part: rule(rows) for part, rows in data.parts.items()})
         sent, here = log(), locally().errors.dev
         assert isinstance(sent, Diagnosis) and here and sent.errors["dev"] == here.value
         client, local = side_by_side(log, locally)

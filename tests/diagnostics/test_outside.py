@@ -1,6 +1,10 @@
+import json
+from io import StringIO
+
 import numpy as np
 import pandas as pd
 import pytest
+from django.core.management import call_command
 
 from diagnostics import diagnose
 from diagnostics.errors import Refused
@@ -108,6 +112,13 @@ def test_diagnose_scores_a_column_of_predictions_and_takes_it_for_no_leak():
     assert report.verdict == "variance"
     assert not [it for it in report.findings if "said" in it.columns]
     assert report.advice and not any(it.run for it in report.advice)
+
+
+def test_the_command_takes_the_column_as_a_flag(tmp_path):
+    memorised().to_csv(file := tmp_path / "rows.csv", index=False)
+    flags, out = ["--target=left", "--prediction=said", "--split-column=part", "--json"], StringIO()
+    call_command("diagnose", file, *flags, stdout=out)
+    assert json.loads(out.getvalue())["errors"]["dev"]["value"] == pytest.approx(0.2)
 
 
 def test_without_knowing_the_training_rows_there_is_no_verdict():
