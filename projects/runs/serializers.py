@@ -8,6 +8,7 @@ from rest_framework import serializers
 
 from diagnostics.errors import Refused
 from diagnostics.estimate import Estimate
+from diagnostics.recipe import Claims
 from diagnostics.report import Fault, LimitCheck, Stage
 from projects.jobs.serializers import WorkedSerializer
 from projects.runs.final_test import FinalTest, final_test
@@ -26,6 +27,9 @@ class RunSummarySerializer(WorkedSerializer):
     drop = serializers.ListField(source="recipe.drop", child=serializers.CharField())
     seed = serializers.IntegerField(source="recipe.seed")
     tune_threshold = serializers.BooleanField(source="recipe.tune_threshold")
+    self_reported = Typed(
+        Claims, source="recipe.claims", allow_null=True, help_text="Null if it was trained here."
+    )
     hypothesis = serializers.CharField()
     starred = serializers.BooleanField()
     note = serializers.CharField()
@@ -80,18 +84,7 @@ class RunSerializer(RunSummarySerializer):
         return FinalTestSerializer(final).data if final else None
 
 
-class Exact(serializers.Serializer[object]):
-    # A misspelt field must not pass for a request to use the default.
-    def validate(self, attrs: Any) -> Any:
-        if unknown := [name for name in self.initial_data if name not in self.fields]:
-            known = ", ".join(self.fields)
-            raise serializers.ValidationError(
-                dict.fromkeys(unknown, f"There is no such field. Choose from {known}.")
-            )
-        return attrs
-
-
-class NewRunSerializer(Exact):
+class NewRunSerializer(serializers.Serializer[object]):
     model = serializers.CharField()
     params = serializers.DictField(required=False, allow_null=True)
     drop = serializers.ListField(child=serializers.CharField(), required=False, allow_null=True)
