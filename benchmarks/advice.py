@@ -5,7 +5,7 @@ import os
 from benchmarks.harness import real_file, show
 from diagnostics.evaluation import error_on, evaluate
 from diagnostics.experiment import run_experiment, study_split
-from diagnostics.goal import propose_goal
+from diagnostics.goal_setting import propose_goal
 from diagnostics.knobs import check_recipe
 from diagnostics.metrics.digits import format_error
 from diagnostics.reading import read_file

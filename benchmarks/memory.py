@@ -6,9 +6,11 @@ import time
 import psutil
 
 from benchmarks.harness import seconds, show
+from benchmarks.rivals.site import Caller
+from tests.examples import as_csv, customers
 from tests.stack import Stack
 
-IDLE_SECONDS = 10
+IDLE_SECONDS = 5
 # By a word of the command line, the most particular first.
 ROLES = {
     "forkserver": "fork server",
@@ -29,11 +31,20 @@ def main() -> None:
                 answering = seconds(stack.start)
                 starts.append((start, answering, answering + seconds(stack.wait_for_worker)))
             idle = _idle(stack.processes)
+            _use(stack)
+            used = _idle(stack.processes)
         finally:
             stopping = seconds(stack.stop)
     show("Starting", ["start", "servers answer (s)", "worker ready (s)"], starts)
     show("Idle", ["part", "MiB", "% of a core"], idle)
+    show("Idle again, after a run and its chart", ["part", "MiB", "% of a core"], used)
     print(f"Memory is PSS where the system reports it, else USS. Stopping took {stopping:.2f} s.")
+
+
+def _use(stack: Stack) -> None:
+    file, caller = stack.folder / "customers.csv", Caller(stack)
+    file.write_bytes(as_csv(customers(5_000)))
+    caller.page(f"/runs/{caller.diagnosed(file, 'left')['id']}/charts/ladder.svg")
 
 
 def _idle(processes: list[psutil.Process]) -> list[tuple[str, int, float]]:

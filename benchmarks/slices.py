@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.harness import real_file, show
 from benchmarks.rivals.scripts import answer_of
-from diagnostics.goal import propose_goal
+from diagnostics.goal_setting import propose_goal
 from diagnostics.knobs import check_recipe
 from diagnostics.reading import read_file
 from diagnostics.recipe import Recipe

@@ -31,7 +31,7 @@ def compare(caller: Caller, file: Path, target: str) -> list[object]:
         script,
         lambda: caller.diagnosed(file, target),
         lambda: subprocess.check_output([COMMAND, "diagnose", file, "--target", target]),
-        lambda: diagnose(file, target=target),
+        lambda: diagnose(file, target=target, on_read=lambda _: None),
         repeats=5,
     )
     bare = statistics.median(after_imports)

@@ -13,7 +13,8 @@ import pandas as pd
 from diagnostics.errors import Refused
 from diagnostics.evaluation import evaluate
 from diagnostics.experiment import complete_outside, run_experiment, study_split
-from diagnostics.goal import Metric, propose_goal
+from diagnostics.goal import Metric
+from diagnostics.goal_setting import propose_goal
 from diagnostics.knobs import check_recipe
 from diagnostics.outside.matching import outputs_in_column, set_aside
 from diagnostics.progress import Progress, between, silent

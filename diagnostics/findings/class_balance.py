@@ -6,7 +6,7 @@ import numpy as np
 
 from diagnostics.finding import Finding, UseMetric
 from diagnostics.findings.evidence import Evidence
-from diagnostics.goal import RARE
+from diagnostics.goal_setting import RARE
 from diagnostics.split import Part
 from diagnostics.splitting.cells import Ints
 from diagnostics.splitting.wording import counted, listed

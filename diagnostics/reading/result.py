@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from diagnostics.reading.options import ColumnOptions, ReadOptions
-from diagnostics.table import Table
+
+if TYPE_CHECKING:
+    from diagnostics.table import Table
 
 Format = Literal["text", "workbook", "parquet", "json", "images", "frame"]
 
@@ -55,7 +57,7 @@ class FileReading:
 
 @dataclass(frozen=True)
 class Reading:
-    table: Table
+    table: "Table"
     notes: tuple[str, ...]
     questions: tuple[Question, ...]
     files: tuple[FileReading, ...]

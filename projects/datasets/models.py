@@ -1,6 +1,7 @@
 import uuid
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -14,11 +15,13 @@ from diagnostics.columns import Column
 from diagnostics.finding import DropColumns, Finding
 from diagnostics.predictions import Baselines
 from diagnostics.reading import FileReading, Question, ReadOptions
-from diagnostics.table import Table
 from diagnostics.target import Target
 from projects.accounts.models import User
 from projects.jobs.models import Worked
 from projects.teams.models import Goal, InProject, Numbered
+
+if TYPE_CHECKING:
+    from diagnostics.table import Table
 
 
 class Dataset(Numbered, Worked):
@@ -74,8 +77,11 @@ class Dataset(Numbered, Worked):
 
     def load(
         self, names: Sequence[str] | None = None, ids: NDArray[np.int64] | None = None
-    ) -> Table:
+    ) -> "Table":
         """With sealed labels in it. To show rows to people, use `seal.visible_table`."""
+        # Imported late, so that the worker, which loads every model, does without pandas.
+        from diagnostics.table import Table
+
         with self.table_file.open("rb") as file:
             return Table.load(file, names, ids)
 

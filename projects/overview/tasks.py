@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from diagnostics.errors import Refused
-from diagnostics.goal import propose_goal
+from diagnostics.goal_setting import propose_goal
 from projects.accounts.models import User
 from projects.datasets.actions import Sent, upload_dataset
 from projects.datasets.splitting import split_dataset

@@ -8,7 +8,7 @@ import numpy as np
 from diagnostics.carrying import carry, require_unseen
 from diagnostics.errors import Refused
 from diagnostics.finding import leaking_columns
-from diagnostics.goal import check_goal
+from diagnostics.goal_setting import check_goal
 from diagnostics.predictions import Baselines
 from diagnostics.table import Table
 from diagnostics.training import fit_baselines

@@ -8,16 +8,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from diagnostics.goal import (
-    Average,
-    Cost,
-    Limit,
-    Metric,
-    Pinned,
-    Reference,
-    check_goal,
-    propose_goal,
-)
+from diagnostics.goal import Average, Cost, Limit, Metric, Pinned, Reference
+from diagnostics.goal_setting import check_goal, propose_goal
 from projects.jobs.models import Job
 from projects.runs import goals
 from projects.teams.access import require

@@ -8,7 +8,8 @@ from django.http import QueryDict
 
 from diagnostics import limits
 from diagnostics.errors import Refused
-from diagnostics.goal import Goal, Metric, Reference, check_goal
+from diagnostics.goal import Goal, Metric, Reference
+from diagnostics.goal_setting import check_goal
 from diagnostics.metrics.catalogue import Option, metrics_for
 from diagnostics.table import Table
 from projects.runs.goal_rows import (

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from diagnostics.errors import Refused
-from diagnostics.goal import propose_goal
+from diagnostics.goal_setting import propose_goal
 from diagnostics.splitting.sizes import propose_sizes
 from diagnostics.target import Task
 from projects.accounts.requests import SignedIn

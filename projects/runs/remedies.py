@@ -6,7 +6,8 @@ import msgspec
 
 from diagnostics import finding
 from diagnostics.errors import Refused
-from diagnostics.goal import Metric, check_goal
+from diagnostics.goal import Metric
+from diagnostics.goal_setting import check_goal
 from diagnostics.reading import ColumnOptions, ReadOptions
 from diagnostics.split import SplitPlan
 from projects.accounts.models import User

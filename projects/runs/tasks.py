@@ -10,7 +10,7 @@ from diagnostics.analyses.results import Result
 from diagnostics.analyses.sweep import sweep
 from diagnostics.errors import Refused
 from diagnostics.experiment import complete_outside, run_experiment
-from diagnostics.goal import check_goal
+from diagnostics.goal_setting import check_goal
 from diagnostics.outside.matching import read_outputs
 from diagnostics.progress import between
 from projects.datasets.current import current_split

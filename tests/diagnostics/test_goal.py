@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from diagnostics.errors import Refused
-from diagnostics.goal import Cost, Goal, Limit, Metric, Reference, check_goal, propose_goal
+from diagnostics.goal import Cost, Goal, Limit, Metric, Reference
+from diagnostics.goal_setting import check_goal, propose_goal
 from diagnostics.reading import read_frame
 
 
