@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -55,7 +56,7 @@ def make_plain(data: bytes, options: ReadOptions) -> Plain:
         return Plain(data, delimiter, separator, quote, multiline=False)
 
     spaced = f"{delimiter} {quote}" in sample
-    if not spaced and _is_well_formed(data, delimiter, quote, rf"[^{quote}\r\n]|{quote}{quote}"):
+    if not spaced and _lines_are_well_formed(data, delimiter, quote):
         return Plain(data, delimiter, separator, quote, multiline=False)
     well_formed = _is_well_formed(data, delimiter, quote, f"[^{quote}]|{quote}{quote}")
     if not well_formed and _is_well_formed(data, delimiter, quote, rf"[^{quote}\\]|\\."):
@@ -158,7 +159,16 @@ def _with_one_byte_delimiter(data: bytes, separator: str, quote: str) -> tuple[b
     return re.sub(pattern, lambda found: found[1] or _UNIT.encode(), data), _UNIT
 
 
-def _is_well_formed(data: bytes, delimiter: str, quote: str, inside: str) -> bool:
+def _lines_are_well_formed(data: bytes, delimiter: str, quote: str) -> bool:
+    """Whether each line is so on its own, which lets two threads take half the file each."""
+    inside = rf"[^{quote}\r\n]|{quote}{quote}"
+    middle = data.find(b"\n", len(data) // 2) + 1
+    halves = memoryview(data)[:middle], memoryview(data)[middle:]
+    with ThreadPoolExecutor(2) as pool:
+        return all(pool.map(lambda half: _is_well_formed(half, delimiter, quote, inside), halves))
+
+
+def _is_well_formed(data: bytes | memoryview, delimiter: str, quote: str, inside: str) -> bool:
     """Whether every quoted cell of the file holds only `inside`. Takes linear time."""
     ends = rf"\x{ord(delimiter):02x}\r\n"
     cell = f"(?:{quote}(?:{inside})*{quote} *|[^{quote}{ends}][^{ends}]*)?"

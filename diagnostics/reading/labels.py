@@ -40,7 +40,7 @@ def type_words(name: str, pieces: Sequence[Piece], kind: ColumnType | None) -> T
         words, codes = _merge(words, codes, merges)
         notes.append(f"In “{name}”, {_described(merges)}.")
 
-    missing = int((codes < 0).sum())
+    missing = int(np.count_nonzero(codes < 0))
     pair = (
         _boolean_words(name, words, forced=kind == "boolean") if kind in (None, "boolean") else None
     )
@@ -58,8 +58,10 @@ def type_words(name: str, pieces: Sequence[Piece], kind: ColumnType | None) -> T
     question = None
     if not asked and len(words) <= _MOST_TO_COMPARE and (alike := _lookalikes(words, codes)):
         question = _offer_merge(name, alike, len(pieces))
-    values = pd.Categorical.from_codes(codes, pd.Index(pd.array(words, dtype="str")))
-    values = values.reorder_categories(values.categories.sort_values())
+    # Sorted with each word once, not once a row. The gap goes last, where the code -1 finds it.
+    categories = pd.Index(pd.array(words, dtype="str"))
+    once = pd.Categorical.from_codes(np.append(np.arange(len(words)), -1), categories)
+    values = once.reorder_categories(categories.sort_values())[codes]
     decided = [replace(each, merges=tuple(merges.items()) or None) for each in decided]
     return Typed(column, values, decided, notes, question)
 

@@ -32,7 +32,7 @@ _OVERFLOW_SHARE = 0.2
 
 def find_table(grid: Grid, options: ReadOptions, separator: str | None = None) -> Sheet:
     notes: list[str] = []
-    used = np.flatnonzero(~_rows_equal_to(grid, [""] * len(grid.columns)))
+    used = np.flatnonzero(~_rows_equal_to(grid, [""] * len(grid.columns), 0))
     if not len(used):
         raise Refused("The file is empty.", field="file")
     check_size(len(used) - _sample_rows(grid) * 2, 0)
@@ -47,7 +47,7 @@ def find_table(grid: Grid, options: ReadOptions, separator: str | None = None) -
         first_row=int(places[0]) + 1,
         last_row=int(places[-1]) + 1,
     )
-    if header and (repeats := _rows_equal_to(grid, header.cells)[places]).any():
+    if header and (repeats := _rows_equal_to(grid, header.cells, places[0])[places]).any():
         notes.append(f"Left out the header's repeat on {_lines(places[repeats])}.")
         places = _some(places[~repeats])
 
@@ -76,15 +76,16 @@ def _find_rows(
         start = options.first_row - 1
     if header:
         notes.append(f"The column names are on line {header.place + 1}.")
-        _note_left_out(grid, used[used < header.place], "above the header", notes)
-        used = used[used > header.place]
+        _note_left_out(grid, used[: used.searchsorted(header.place)], "above the header", notes)
+        used = used[used.searchsorted(header.place + 1) :]
         if options.first_row is None:
             units = list(takewhile(lambda row: edges.is_units(row, body), grid.rows(used[:3])))
             start = units[-1].place + 1 if 0 < len(units) < min(3, len(used)) else 0
     else:
         notes.append("There is no header.")
-    _note_left_out(grid, used[used < start], "above the first row", notes)
-    used = _some(used[used >= start])
+    above, used = np.split(used, [used.searchsorted(start)])
+    _note_left_out(grid, above, "above the first row", notes)
+    used = _some(used)
     if options.last_row is None:
         end = len(used) - edges.count_notes_below(grid.rows(used[-_sample_rows(grid) :]), body)
     else:
@@ -138,13 +139,15 @@ def _in_use(column: pa.ChunkedArray, places: Places) -> bool:
     return bool(column[int(places[0])].as_py().strip(BLANK) or filled_cells(column)[places].any())
 
 
-def _rows_equal_to(grid: Grid, cells: list[str]) -> NDArray[np.bool_]:
-    same = np.ones(len(grid.widths), bool)
-    for column, cell in zip(grid.columns, cells, strict=True):
-        if not same.any():
+def _rows_equal_to(grid: Grid, cells: list[str], start: int) -> NDArray[np.bool_]:
+    """Looks from `start` on, where the first column usually rules out every row."""
+    same = np.zeros(len(grid.widths), bool)
+    rest = same[start:]
+    rest[:] = pc.equal(trimmed(grid.columns[0][start:]), cells[0])
+    for column, cell in zip(grid.columns[1:], cells[1:], strict=True):
+        if not rest.any():
             break
-        candidates = column if same.all() else column.filter(same)
-        same[same] = np.asarray(pc.equal(trimmed(candidates), cell))
+        rest[rest] = np.asarray(pc.equal(trimmed(column[start:].filter(rest)), cell))
     return same
 
 

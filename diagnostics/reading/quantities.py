@@ -86,9 +86,8 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Do
     if kind == "date" or (kind is None and kinds.is_named_as_date(name)):
         if dates := dates_from_numbers(values):
             notes.append(f"“{name}” holds dates written as numbers.")
-            return Typed(
-                _date_column(name, dates.values, dates.format), dates.values, decided, notes
-            )
+            column = _date_column(name, dates.values, dates.values, dates.format)
+            return Typed(column, dates.values, decided, notes)
         if kind:
             return None
     title = "index" if shares[0].piece.holds_row_labels else name
@@ -125,7 +124,8 @@ def _as_dates(name: str, shares: list[_Share], *, forced: bool) -> Typed | Doubt
     ]
     strays, stray_rows = _strays(shares, [np.isnat(each.values) for each in parsed])
     values = _joined(_for_rows(shares, [each.values for each in parsed]))
-    column = _date_column(name, values, next((each.format for each in parsed if each.format), None))
+    spelling = next((each.format for each in parsed if each.format), None)
+    column = _date_column(name, values, _joined([each.values for each in parsed]), spelling)
     present = len(values) - column.missing
     if not present or not (forced or _tolerable(strays, stray_rows, present, column.distinct)):
         return None
@@ -205,7 +205,8 @@ def _stray_note(name: str, strays: list[str], rows: int, kind: str) -> list[str]
 def _spellings(
     shares: list[_Share], parsed: list[Numbers], distinct: NDArray[np.float64]
 ) -> tuple[tuple[float, str], ...]:
-    if len(distinct) > (limits.CLASSES if (distinct == np.floor(distinct)).all() else 50):
+    some = distinct[: limits.CLASSES + 1]
+    if len(distinct) > (limits.CLASSES if (some == np.floor(some)).all() else 50):
         return ()
     written: dict[float, str] = {}
     for share, each in zip(shares, parsed, strict=True):
@@ -220,10 +221,13 @@ def _spellings(
     )
 
 
-def _date_column(name: str, values: NDArray[np.datetime64], spelling: str | None) -> Column:
-    missing = np.isnat(values)
-    distinct = len(_distinct(values[~missing].view(np.int64)))
-    return Column(name, "date", int(missing.sum()), distinct, date_format=spelling)
+def _date_column(
+    name: str, values: NDArray[np.datetime64], seen: NDArray[np.datetime64], spelling: str | None
+) -> Column:
+    """`seen` holds the same dates as `values`, usually with far fewer repeats."""
+    distinct = len(_distinct(seen[~np.isnat(seen)].view(np.int64)))
+    missing = int(np.count_nonzero(np.isnat(values)))
+    return Column(name, "date", missing, distinct, date_format=spelling)
 
 
 def _ask_decimal(name: str, example: str, uploads: tuple[int, ...]) -> Question:

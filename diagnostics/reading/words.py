@@ -14,6 +14,7 @@ from diagnostics.reading.sheet import BLANK, letters, trimmed
 
 Item = TypeVar("Item", bound=np.generic)
 Mask = NDArray[np.bool_]
+_BLOCK = 50_000
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,10 @@ def _empty_or_ending_in(values: pa.Array, last_bytes: list[int]) -> Mask:
     bounds = np.frombuffer(values.buffers()[1], np.int32, len(values) + 1, 4 * values.offset)
     wanted = np.zeros(256, bool)
     wanted[last_bytes] = True
-    found: Mask = wanted[text[bounds[1:] - 1]] | (bounds[1:] == bounds[:-1])
+    found: Mask = bounds[1:] == bounds[:-1]
+    # In blocks, because NumPy widens every index to eight bytes and fresh memory is slow.
+    for at in range(0, len(values), _BLOCK):
+        found[at : at + _BLOCK] |= wanted.take(text.take(bounds[1:][at : at + _BLOCK] - 1))
     return found
 
 
