@@ -14,7 +14,7 @@ run: .venv/.installed
 	@exec .venv/bin/mlrounds up $(ARGS)
 
 test: install
-	.venv/bin/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # Real tables come from BENCH_DATA. ONLY names the benchmarks to run: make bench ONLY=predict
 BENCH_DATA ?= ../shared/data

@@ -8,6 +8,8 @@ mkdir -p "$WORK"
 # Outside checks of the whole product, which not every checkout has beside it.
 SHARED="$(dirname "$PWD")/shared"
 unset DATABASE_URL REDIS_URL
+# The steps start Python hundreds of times, and each would compile the source again.
+unset PYTHONDONTWRITEBYTECODE
 
 has_checks() {
     [ -d "$SHARED/checks" ] || { echo "No outside checks beside this checkout: skipped."; return 1; }
