@@ -22,8 +22,7 @@ class Step:
 
 
 def run(claim: Claim, supervisor: Connection, scratch: str) -> None:
-    # Ctrl-C reaches the whole process group, but what it means for a job is the worker's call.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A stop may be sent to the whole process group, but what it means here is the worker's call.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_worker, args=[scratch], daemon=True).start()
     tempfile.tempdir = scratch

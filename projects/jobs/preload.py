@@ -5,12 +5,16 @@ Nothing here may compute or open the database: a process that has used OpenMP ha
 
 import gc
 import logging
+import signal
 from importlib import import_module
 
 import django
 from django.conf import settings
 from django.utils.module_loading import autodiscover_modules, import_string
 
+# Ctrl-C reaches the whole process group, but what it means for a job is the worker's call.
+# Set here, it holds in each child from the moment of its fork.
+signal.signal(signal.SIGINT, signal.SIG_IGN)
 django.setup()
 
 try:
