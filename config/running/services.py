@@ -36,7 +36,12 @@ class Service:
 
 
 def site(host: str, port: int, workers: int) -> Service:
-    return Service("site", (*_gunicorn(host, port, workers), "--threads=8", "config.wsgi"))
+    return Service(
+        "site",
+        (*_gunicorn(host, port, workers), "--threads=8", "config.wsgi"),
+        # Otherwise each thread keeps its own heap, and Arrow keeps what it has freed.
+        {"MALLOC_ARENA_MAX": "2", "ARROW_DEFAULT_MEMORY_POOL": "system"},
+    )
 
 
 def predict(host: str, port: int, workers: int) -> Service:

@@ -6,8 +6,6 @@ from itertools import combinations
 
 import numpy as np
 
-from diagnostics.charts.tally import ranked_categories
-from diagnostics.charts.theme import Chart
 from diagnostics.goal import Metric
 from diagnostics.metrics.rows import Floats
 from diagnostics.tallying.agreement import alpha
@@ -80,13 +78,13 @@ class Answer:
         return [(line, others.get(line.category)) for line in self.dev.lines]
 
     @property
-    def chart(self) -> Chart:
-        ceilings = {
+    def ceilings(self) -> dict[str, list[tuple[str, Ceiling]]]:
+        """By part, each category's name with its ceiling."""
+        return {
             part.part: [(line.category.name, line.ceiling) for line in part.lines if line.ceiling]
             for part in (self.dev, self.train_dev)
             if part
         }
-        return ranked_categories(ceilings, self.dev.metric.name)
 
 
 def answer_of(tally: Tally, votes: Votes | None = None) -> Answer:

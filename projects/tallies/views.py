@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
+from diagnostics.charts.tally import ranked_categories
 from diagnostics.errors import Refused
 from projects.accounts.requests import SignedIn
 from projects.runs.models import Run
@@ -106,7 +107,8 @@ def extend(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def chart(request: SignedIn, pk: int) -> HttpResponse:
-    return chart_response(request, answer_of(tally_for(request.user, pk)).chart)
+    answer = answer_of(tally_for(request.user, pk))
+    return chart_response(request, ranked_categories(answer.ceilings, answer.dev.metric.name))
 
 
 def sheet(request: SignedIn, pk: int, kind: str) -> HttpResponse:

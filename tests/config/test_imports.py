@@ -13,10 +13,11 @@ from tests.stack import clean_environment
     [
         ("import config.celery, django; django.setup()", {"pandas", "scipy", "sklearn", "numba"}),
         ("import config.wsgi", {"sklearn", "numba"}),
+        ("import config.celery, projects.jobs.preload", {"altair", "vl_convert"}),
     ],
-    ids=["worker", "site"],
+    ids=["worker", "site", "fork server"],
 )
-def test_a_process_leaves_heavy_libraries_to_the_jobs(tmp_path, start, heavy):
+def test_a_process_loads_no_heavy_library_that_it_has_no_use_for(tmp_path, start, heavy):
     script = f"{start}; import sys; print(*sys.modules)"
     loaded = subprocess.check_output(
         [sys.executable, "-c", script], env=clean_environment(tmp_path), text=True

@@ -10,6 +10,7 @@ from django.utils import timezone
 from diagnostics.charts.curve import learning_curve
 from diagnostics.charts.ladder import ladder
 from diagnostics.charts.mistakes import confusion_matrix, residual_plot
+from diagnostics.charts.tally import ranked_categories
 from diagnostics.charts.theme import Chart
 from diagnostics.columns import Column
 from diagnostics.report import Report
@@ -114,7 +115,13 @@ def _tallies(project: Project) -> list[Tallied]:
     marked = project.tallies.filter(items__marks__isnull=False).distinct()
     answers = [(it, answer_of(it)) for it in marked.select_related("run")[:TALLIES]]
     return [
-        Tallied(tally, answer, _inline(answer.chart) if answer.dev.leader else "")
+        Tallied(
+            tally,
+            answer,
+            _inline(ranked_categories(answer.ceilings, answer.dev.metric.name))
+            if answer.dev.leader
+            else "",
+        )
         for tally, answer in reversed(answers)
     ]
 
