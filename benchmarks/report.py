@@ -1,7 +1,7 @@
 """A whole report, from the file to the verdict, against skore's report with its checks.
 
 Both read the file, train the same booster on as many rows, and are timed after their imports.
-Ours also checks the data, fits its baselines and draws a learning curve.
+Ours also checks the data and fits its baselines. It is timed again with a learning curve.
 """
 
 import os
@@ -30,14 +30,18 @@ def main() -> None:
     lines = []
     for name, target in TABLES.items():
         path, readings = real_file(f"tables/{name}"), list[Reading]()
-        ours = partial(diagnose, path, target, curve=True, on_read=readings.append)
+        ours = partial(diagnose, path, target, on_read=readings.append)
         train = ours().errors.train
         assert train and train.n
         held_out = 1 - train.n / len(readings[0].table.frame)
-        rounds = [(seconds(ours), their_seconds(path, target, held_out)) for _ in range(REPEATS)]
-        our_time, their_time = map(statistics.median, zip(*rounds, strict=True))
-        lines.append([name, our_time, their_time, their_time / our_time])
-    heads = ["table", "ours, s", "skore, s", "times as fast"]
+        with_curve = partial(ours, curve=True)
+        rounds = [
+            (their_seconds(path, target, held_out), seconds(ours), seconds(with_curve))
+            for _ in range(REPEATS)
+        ]
+        theirs, plain, curved = map(statistics.median, zip(*rounds, strict=True))
+        lines.append([name, theirs, plain, theirs / plain, curved, theirs / curved])
+    heads = ["table", "skore, s", "ours, s", "times as fast", "with a curve, s", "times as fast"]
     show("A whole report (target: 5 times as fast)", heads, lines)
 
 
