@@ -4,6 +4,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral, Real
 from pathlib import Path
 from typing import get_args
@@ -24,6 +25,7 @@ from diagnostics.report import Report
 from diagnostics.split import SplitPlan
 from diagnostics.splitting import make_split
 from diagnostics.target import Task
+from diagnostics.training.threads import fitting
 
 
 class ReadingWarning(UserWarning):
@@ -123,16 +125,20 @@ def diagnose(
     progress(0.1, "Splitting the rows")
     split = make_split(table, goal.target, plan)
     outputs = None if said is None else outputs_in_column(said, table, goal.target, split)
-    ground = study_split(table, goal.target, split, progress=between(progress, 0.15, 0.4))
-    fitting, findings = between(progress, 0.4, 0.95), ground.findings
-    if outputs is None:
-        trained = run_experiment(table, goal, split, recipe, findings=findings, progress=fitting)
-        outputs = trained.outputs
-    else:
-        recipe = Recipe(OUTSIDE, drop=recipe.drop, claims=Claims())
-        outputs = complete_outside(table, split, goal.target, recipe, outputs, findings, fitting)
+    with fitting(), ThreadPoolExecutor(1) as beside:
+        studying = beside.submit(study_split, table, goal.target, split)
+        # A run needs the findings only to recognise leaks among the columns that it drops.
+        known = studying.result().findings if recipe.drop else ()
+        step = between(progress, 0.15, 0.95)
+        if outputs is None:
+            trained = run_experiment(table, goal, split, recipe, findings=known, progress=step)
+            outputs = trained.outputs
+        else:
+            recipe = Recipe(OUTSIDE, drop=recipe.drop, claims=Claims())
+            outputs = complete_outside(table, split, goal.target, recipe, outputs, known, step)
+        ground = studying.result()
     progress(0.95, "Diagnosing")
-    return evaluate(table, goal, split, recipe, outputs, ground.baselines, findings)
+    return evaluate(table, goal, split, recipe, outputs, ground.baselines, ground.findings)
 
 
 def _read(data: object, options: ReadOptions, progress: Progress) -> Reading:

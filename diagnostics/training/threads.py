@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -19,6 +20,16 @@ def cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
+@contextmanager
+def fitting() -> Iterator[None]:
+    """Its settings are the whole process's, so calls that overlap must share an outer one."""
+    # BLAS rounds differently on more threads, and a fit's result must not depend on the machine's
+    # load. Warnings are swallowed because each fit reports whether it converged.
+    with _controller().limit(limits=1, user_api="blas"), warnings.catch_warnings(record=True):
+        warnings.simplefilter("ignore")
+        yield
+
+
 def run_all(
     tasks: Sequence[Callable[[], Result]],
     *,
@@ -29,10 +40,7 @@ def run_all(
     """Results in the order of the tasks. The costliest start first, so that none ends alone."""
     costs = costs or [1] * len(tasks)
     pool = ThreadPoolExecutor(cores())
-    # BLAS rounds differently on more threads, and a fit's result must not depend on the machine's
-    # load. Warnings are swallowed because each fit reports whether it converged.
-    with _controller().limit(limits=1, user_api="blas"), warnings.catch_warnings(record=True):
-        warnings.simplefilter("ignore")
+    with fitting():
         try:
             order = sorted(range(len(tasks)), key=lambda index: -costs[index])
             futures = {pool.submit(_on_one_thread, tasks[index]): index for index in order}
