@@ -38,6 +38,10 @@ def test_two_people_tally_by_keyboard_one_from_a_stale_tab_and_nothing_is_lost(v
         mark(ada.page, number, "1" if number <= 20 else "2")
         mark(ben.page, number, "1" if number <= 18 else "2")
     for person in (ada, ben):
+        expect(person.page.locator("#answer")).to_be_visible()
+    for person in (ada, ben):
+        # Whoever finished first got the page while the other's marks were still being saved.
+        person.page.reload()
         expect(person.page.get_by_role("link", name="Settle disagreements (2)")).to_be_visible()
     assert counts(ada, tally) == {"blurry": 19, "dark": 11}
 
