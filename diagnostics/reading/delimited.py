@@ -5,6 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import chardet
 import numpy as np
@@ -13,6 +14,7 @@ import pyarrow.csv
 
 from diagnostics import limits
 from diagnostics.errors import Refused
+from diagnostics.reading.blocks import Block, Text, count_lines, is_ascii, map_blocks
 from diagnostics.reading.dialect import SAMPLE_BYTES, Plain, make_plain
 from diagnostics.reading.layout import find_table
 from diagnostics.reading.options import ReadOptions
@@ -24,17 +26,19 @@ ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
 )
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
-# Small blocks keep the peak low, but a row has to fit in one, so the second try uses larger.
-_BLOCK, _LARGE_BLOCK = limits.MB, 8 * limits.MB
+# Arrow parses this much at a time, and a row has to fit.
+_ROW_BYTES = 8 * limits.MB
 
 
-def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+def to_utf8(data: Text, encoding: str | None) -> tuple[Text, str]:
     if encoding is None:
         # Plain ASCII leaves nothing to detect, and the detector's tables take 25 MB.
-        if data.isascii() and b"\0" not in data[:SAMPLE_BYTES]:
+        if (plain := is_ascii(data)) and b"\0" not in data[:SAMPLE_BYTES]:
             return data, "utf-8"
-        judged = SAMPLE_BYTES if data.isascii() else len(data)
-        encoding = chardet.detect(data, max_bytes=judged, include_encodings=ENCODINGS)["encoding"]
+        some = data[: SAMPLE_BYTES if plain else None]
+        encoding = chardet.detect(some, max_bytes=len(some), include_encodings=ENCODINGS)[
+            "encoding"
+        ]
         if encoding in ("ascii", "utf-8"):
             return data, "utf-8"
     if encoding is None:
@@ -58,7 +62,7 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     return result.getvalue(), codecs.lookup(encoding).name
 
 
-def read_delimited(take: Callable[[], bytes], options: ReadOptions) -> Sheet:
+def read_delimited(take: Callable[[], Text], options: ReadOptions) -> Sheet:
     """`take` hands over the only copy of the text, so that it can be freed once parsed."""
     plain = make_plain(take(), options)
     grid = _read_grid(plain)
@@ -80,10 +84,16 @@ def _read_grid(plain: Plain) -> Grid:
     width = plain.usual_width()
     check_size(0, width)
     # Quoted line breaks and empty lines are not rows, so this only turns away hopeless files.
-    if plain.data.count(b"\n", 0, limits.MB) * len(plain.data) > 20 * limits.ROWS * limits.MB:
-        check_size(plain.data.count(b"\n") // 20, 0)
+    if count_lines(plain.data[: limits.MB]) * len(plain.data) > 20 * limits.ROWS * limits.MB:
+        check_size(count_lines(plain.data) // 20, 0)
     with suppress(Refused):
-        columns = _parse(plain.data, plain, width, _BLOCK)
+        # Arrow's threads keep their memory after the text is freed, so ours do what they can.
+        parse = partial(_parse, plain=plain, width=width)
+        parts = [parse(plain.data)] if plain.multiline else map_blocks(plain.data, parse, width)
+        columns = [
+            pa.chunked_array([chunk for part in column for chunk in part.chunks])
+            for column in zip(*parts, strict=True)
+        ]
         return Grid(columns, np.full(len(columns[0]), width, np.int32))
     return _read_ragged_grid(plain, width)
 
@@ -95,7 +105,7 @@ def _read_ragged_grid(plain: Plain, width: int) -> Grid:
         odd[row.actual_columns].append((row.number - 1, row.text))
         return "skip"
 
-    columns = _parse(plain.data, plain, width, _LARGE_BLOCK, set_aside)
+    columns = _parse(plain.data, plain, width, set_aside)
     total = len(columns[0]) + sum(map(len, odd.values()))
     widths = np.full(total, width, np.int32)
     widest = max([width, *odd])
@@ -108,9 +118,7 @@ def _read_ragged_grid(plain: Plain, width: int) -> Grid:
     groups = [columns]
     for cells, rows in odd.items():
         widths[[place for place, _ in rows]] = cells
-        groups.append(
-            _parse("".join(f"{text}\n" for _, text in rows).encode(), plain, cells, _LARGE_BLOCK)
-        )
+        groups.append(_parse("".join(f"{text}\n" for _, text in rows).encode(), plain, cells))
     order = np.argsort(np.concatenate([np.flatnonzero(widths == n) for n in (width, *odd)]))
     heights = [len(group[0]) for group in groups]
     merged = []
@@ -125,20 +133,18 @@ def _read_ragged_grid(plain: Plain, width: int) -> Grid:
 
 
 def _parse(
-    data: bytes,
+    data: Text | Block,
     plain: Plain,
     width: int,
-    block: int,
     set_aside: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
 ) -> list[pa.ChunkedArray]:
     names = [str(place) for place in range(width)]
+    # Arrow numbers the rows that it sets aside only when it works on one thread.
+    threads = plain.multiline and not set_aside
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            # Arrow numbers the rows that it sets aside only when it works on one thread.
-            pyarrow.csv.ReadOptions(
-                column_names=names, use_threads=not set_aside, block_size=block
-            ),
+            pa.BufferReader(pa.py_buffer(data)),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=threads, block_size=_ROW_BYTES),
             pyarrow.csv.ParseOptions(
                 delimiter=plain.delimiter,
                 quote_char=plain.quote or False,
@@ -152,6 +158,6 @@ def _parse(
             ),
         )
     except pa.ArrowInvalid as error:
-        cause = f"a row is over {block // limits.MB} MB" if "straddl" in str(error) else error
+        cause = f"a row is over {_ROW_BYTES // limits.MB} MB" if "straddl" in str(error) else error
         raise Refused(f"The text cannot be read as a table: {cause}.", field="file") from error
     return list(table.columns)

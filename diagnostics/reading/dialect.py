@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -13,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diagnostics.errors import Refused
+from diagnostics.reading.blocks import Text, quotes_wrap_cells
 from diagnostics.reading.marks import is_value
 from diagnostics.reading.options import ReadOptions
 
@@ -27,7 +27,7 @@ _UNIT = "\x1f"
 class Plain:
     """Well-formed text with a one-byte delimiter, and the dialect that it came from."""
 
-    data: bytes
+    data: Text
     delimiter: str
     separator: str
     quote: str
@@ -41,7 +41,7 @@ class Plain:
         return _commonest([len(row) for row in rows if len(row) > 1] or [1])
 
 
-def make_plain(data: bytes, options: ReadOptions) -> Plain:
+def make_plain(data: Text, options: ReadOptions) -> Plain:
     separator, quote = options.separator, options.quote
     if quote not in (None, "", '"', "'"):
         raise Refused("The quote must be \", ' or nothing.", field="quote")
@@ -52,11 +52,11 @@ def make_plain(data: bytes, options: ReadOptions) -> Plain:
     if quote is None:
         quote = _find_quote(sample, separator)
     data, delimiter = _with_one_byte_delimiter(data, separator, quote)
-    if not quote or quote.encode() not in data:
+    if not quote or data.find(quote.encode()) < 0:
         return Plain(data, delimiter, separator, quote, multiline=False)
 
     spaced = f"{delimiter} {quote}" in sample
-    if not spaced and _lines_are_well_formed(data, delimiter, quote):
+    if not spaced and quotes_wrap_cells(data, delimiter, quote):
         return Plain(data, delimiter, separator, quote, multiline=False)
     well_formed = _is_well_formed(data, delimiter, quote, f"[^{quote}]|{quote}{quote}")
     if not well_formed and _is_well_formed(data, delimiter, quote, rf"[^{quote}\\]|\\."):
@@ -70,7 +70,7 @@ def make_plain(data: bytes, options: ReadOptions) -> Plain:
     return Plain(data, delimiter, separator, quote, stray_quotes=strays)
 
 
-def _sample(data: bytes) -> str:
+def _sample(data: Text) -> str:
     """Whole lines from the top, and enough of them even when the table is very wide."""
     end = 0
     for _ in range(12):
@@ -147,28 +147,19 @@ def _find_quote(sample: str, separator: str) -> str:
     return "'" if opened == closed > 0 and not re.search(f'{start}"', sample) else '"'
 
 
-def _with_one_byte_delimiter(data: bytes, separator: str, quote: str) -> tuple[bytes, str]:
+def _with_one_byte_delimiter(data: Text, separator: str, quote: str) -> tuple[Text, str]:
     if separator != " " and len(separator.encode()) == 1:
         return data, separator
     between = re.escape(separator)
     if separator == " ":
         data, between = re.sub(rb"(?m)^[ \t]++|(?<![ \t])[ \t]++(?=\r?$)", b"", data), r"[ \t]+"
-    if not quote or quote.encode() not in data:
+    if not quote or data.find(quote.encode()) < 0:
         return re.sub(between.encode(), _UNIT.encode(), data), _UNIT
     pattern = rf"((?<!\w){quote}[^{quote}\n]*+{quote})|{between}".encode()
     return re.sub(pattern, lambda found: found[1] or _UNIT.encode(), data), _UNIT
 
 
-def _lines_are_well_formed(data: bytes, delimiter: str, quote: str) -> bool:
-    """Whether each line is so on its own, which lets two threads take half the file each."""
-    inside = rf"[^{quote}\r\n]|{quote}{quote}"
-    middle = data.find(b"\n", len(data) // 2) + 1
-    halves = memoryview(data)[:middle], memoryview(data)[middle:]
-    with ThreadPoolExecutor(2) as pool:
-        return all(pool.map(lambda half: _is_well_formed(half, delimiter, quote, inside), halves))
-
-
-def _is_well_formed(data: bytes | memoryview, delimiter: str, quote: str, inside: str) -> bool:
+def _is_well_formed(data: Text, delimiter: str, quote: str, inside: str) -> bool:
     """Whether every quoted cell of the file holds only `inside`. Takes linear time."""
     ends = rf"\x{ord(delimiter):02x}\r\n"
     cell = f"(?:{quote}(?:{inside})*{quote} *|[^{quote}{ends}][^{ends}]*)?"
@@ -177,13 +168,13 @@ def _is_well_formed(data: bytes | memoryview, delimiter: str, quote: str, inside
     return bool(pc.match_substring_regex(whole, rf"(?s)\A(?:{cell}[{ends}])*{cell}\z")[0].as_py())
 
 
-def _lines_are_even(data: bytes, delimiter: str) -> bool:
+def _lines_are_even(data: Text, delimiter: str) -> bool:
     mark = delimiter.encode()
     counts = {line.count(mark) for line in io.BytesIO(data) if line.strip()}
-    return len(counts) == 1 and b"\n" in data
+    return len(counts) == 1 and data.find(b"\n") >= 0
 
 
-def _mend_quotes(data: bytes, delimiter: str, quote: str, *, one_line: bool) -> tuple[bytes, int]:
+def _mend_quotes(data: Text, delimiter: str, quote: str, *, one_line: bool) -> tuple[bytes, int]:
     """Close up spaces before quoted cells, and make a quote that wraps no cell plain text."""
     ends, mark = rf"{re.escape(delimiter)}\r\n", quote.encode()
     inside = rf"[^{quote}{ends}]*+" if one_line else f"[^{quote}]*+"

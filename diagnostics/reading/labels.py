@@ -18,7 +18,7 @@ from diagnostics.reading.options import ColumnOptions
 from diagnostics.reading.result import Answer, Question
 from diagnostics.reading.typed import Piece, Typed
 from diagnostics.reading.wording import listed, quoted
-from diagnostics.reading.words import sample
+from diagnostics.reading.words import joined, sample
 
 Codes = NDArray[np.int32]
 _MOST_TO_COMPARE = 20_000
@@ -87,7 +87,7 @@ def _pool(name: str, pieces: Sequence[Piece]) -> tuple[pa.Array, Codes, list[Col
     encoded = values.dictionary_encode()
     starts = np.cumsum([len(text.values) for text in texts])[:-1]
     shares = np.split(encoded.indices.fill_null(-1).to_numpy(), starts)
-    codes = np.concatenate([text.for_rows(each) for text, each in zip(texts, shares, strict=True)])
+    codes = joined([text.for_rows(each) for text, each in zip(texts, shares, strict=True)])
     decided = [ColumnOptions(name, missing=tuple(marks) or None) for _, marks in found]
     return encoded.dictionary, codes, decided
 

@@ -14,6 +14,7 @@ from diagnostics.errors import Refused
 from diagnostics.progress import Progress
 from diagnostics.reading import pictures
 from diagnostics.reading.archives import Archive, unpacking
+from diagnostics.reading.blocks import text_of
 from diagnostics.reading.delimited import read_delimited, to_utf8
 from diagnostics.reading.options import ReadOptions
 from diagnostics.reading.records import read_json, read_parquet
@@ -73,17 +74,17 @@ def open_sheet(
     for pattern, what in _OTHER_FORMATS.items():
         if re.match(pattern, start):
             raise Refused(f"This is {what}. Upload a table, or a zip of images.", field="file")
-    return _open_text(file, size, name, options)
+    return _open_text(file, name, options)
 
 
-def _open_text(file: IO[bytes], size: int, name: str, options: ReadOptions) -> Sheet:
-    data, encoding = to_utf8(file.read(size), options.encoding)
+def _open_text(file: IO[bytes], name: str, options: ReadOptions) -> Sheet:
+    data, encoding = to_utf8(text_of(file), options.encoding)
     file.close()
     if not re.search(rb"[^\s,;]", data):
         raise Refused("The file is empty.", field="file")
     named_json = name.lower().endswith((".json", ".jsonl", ".ndjson"))
     if options.separator is None and (named_json or _JSON_START.match(data)):
-        sheet = read_json(data, options)
+        sheet = read_json(data[:], options)
     else:
         only_copy = [data]
         del data

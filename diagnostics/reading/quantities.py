@@ -26,7 +26,7 @@ from diagnostics.reading.options import ColumnOptions
 from diagnostics.reading.result import Answer, Question
 from diagnostics.reading.typed import Doubt, Piece, Typed
 from diagnostics.reading.wording import count, quoted
-from diagnostics.reading.words import as_mask, as_numpy
+from diagnostics.reading.words import as_mask, as_numpy, joined
 
 # With no more values than this, a column may hold classes, and a stray word may be one of them.
 _FEW = 15
@@ -69,11 +69,11 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Do
             return None
         each.values[np.isinf(each.values)] = np.nan
         marks.append(tuple(dict.fromkeys([*share.marks, *_blank_marks(share.piece, each.values)])))
-    distinct = _distinct(_joined([each.values for each in parsed]))
+    distinct = _distinct(joined([each.values for each in parsed]))
     by_piece = _for_rows(shares, [each.values for each in parsed])
-    values = _joined(by_piece)
+    values = joined(by_piece)
     present = int(np.count_nonzero(values == values))
-    if not present or (kind is None and not _tolerable(strays, stray_rows, present, len(distinct))):
+    if not present or (kind is None and not _tolerable(strays, stray_rows, present, distinct)):
         return None
     decided = [
         ColumnOptions(name, decimal=each.proves, missing=found or None)
@@ -93,17 +93,17 @@ def _as_numbers(name: str, shares: list[_Share], kind: str | None) -> Typed | Do
     title = "index" if shares[0].piece.holds_row_labels else name
     # Each upload may count its rows from 1 again.
     if kind is None and all(
-        kinds.numbers_identify(title, each, len(distinct if each is values else _distinct(each)))
+        kinds.numbers_identify(title, each, distinct if each is values else _distinct(each))
         for each in by_piece
     ):
-        return _as_identifiers(name, shares, len(distinct))
+        return _as_identifiers(name, shares, distinct)
     if any(each.percentages for each in parsed):
         notes.append(f"Percentages in “{name}” were read as fractions: 50% is 0.5.")
     column = Column(
         name,
         "number",
         len(values) - present,
-        len(distinct),
+        distinct,
         mean=mean_of(values if present == len(values) else values[values == values]),
         spellings=_spellings(shares, parsed, distinct),
     )
@@ -123,9 +123,9 @@ def _as_dates(name: str, shares: list[_Share], *, forced: bool) -> Typed | Doubt
         for share in shares
     ]
     strays, stray_rows = _strays(shares, [np.isnat(each.values) for each in parsed])
-    values = _joined(_for_rows(shares, [each.values for each in parsed]))
+    values = joined(_for_rows(shares, [each.values for each in parsed]))
     spelling = next((each.format for each in parsed if each.format), None)
-    column = _date_column(name, values, _joined([each.values for each in parsed]), spelling)
+    column = _date_column(name, values, joined([each.values for each in parsed]), spelling)
     present = len(values) - column.missing
     if not present or not (forced or _tolerable(strays, stray_rows, present, column.distinct)):
         return None
@@ -163,14 +163,10 @@ def _for_rows(shares: list[_Share], parsed: list[NDArray[Any]]) -> list[NDArray[
     return [s.piece.words.for_rows(values) for s, values in zip(shares, parsed, strict=True)]
 
 
-def _joined(arrays: list[NDArray[Any]]) -> NDArray[Any]:
-    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-
-
-def _distinct(values: NDArray[Any]) -> NDArray[Any]:
+def _distinct(values: NDArray[Any]) -> int:
     # Sorting is several times faster than the hash table in np.unique.
     ordered = np.sort(values)[: np.count_nonzero(values == values)]
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(ordered) else ordered
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1 if len(ordered) else 0
 
 
 def _strays(shares: list[_Share], unread: list[NDArray[np.bool_]]) -> tuple[list[str], int]:
@@ -203,10 +199,10 @@ def _stray_note(name: str, strays: list[str], rows: int, kind: str) -> list[str]
 
 
 def _spellings(
-    shares: list[_Share], parsed: list[Numbers], distinct: NDArray[np.float64]
+    shares: list[_Share], parsed: list[Numbers], distinct: int
 ) -> tuple[tuple[float, str], ...]:
-    some = distinct[: limits.CLASSES + 1]
-    if len(distinct) > (limits.CLASSES if (some == np.floor(some)).all() else 50):
+    fractions = ((each.values > np.floor(each.values)).any() for each in parsed)
+    if distinct > limits.CLASSES or (distinct > 50 and any(fractions)):
         return ()
     written: dict[float, str] = {}
     for share, each in zip(shares, parsed, strict=True):
@@ -225,7 +221,7 @@ def _date_column(
     name: str, values: NDArray[np.datetime64], seen: NDArray[np.datetime64], spelling: str | None
 ) -> Column:
     """`seen` holds the same dates as `values`, usually with far fewer repeats."""
-    distinct = len(_distinct(seen[~np.isnat(seen)].view(np.int64)))
+    distinct = _distinct(seen[~np.isnat(seen)].view(np.int64))
     missing = int(np.count_nonzero(np.isnat(values)))
     return Column(name, "date", missing, distinct, date_format=spelling)
 

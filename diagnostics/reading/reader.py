@@ -1,12 +1,10 @@
 """From uploads or a frame to a reading."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from diagnostics.errors import Refused
 from diagnostics.progress import Progress, between, silent
@@ -31,18 +29,6 @@ def read_file(
     return read_files([Upload(path, name, options)], progress=progress)
 
 
-@contextmanager
-def _system_allocator() -> Iterator[None]:
-    """Arrow's own keeps what its parsing threads took, long after the text is freed."""
-    usual = pa.default_memory_pool()
-    pa.set_memory_pool(pa.system_memory_pool())
-    try:
-        yield
-    finally:
-        pa.set_memory_pool(usual)
-
-
-@_system_allocator()
 def read_files(uploads: Sequence[Upload], *, progress: Progress = silent) -> Reading:
     """Rows keep their ids when options change, and when uploads are added at the end."""
     if not uploads:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -16,6 +15,7 @@ from diagnostics.reading.result import FileReading, Reading, Upload
 from diagnostics.reading.sheet import Sheet, check_size, column_names, unused_name
 from diagnostics.reading.typed import Typed
 from diagnostics.reading.wording import count, listed, quoted
+from diagnostics.reading.words import joined
 from diagnostics.table import Table
 
 # A row's id is its upload's place in the list, shifted by this, plus its own place in the file.
@@ -46,7 +46,7 @@ def stack(uploads: Sequence[Upload], sheets: Sequence[Sheet], progress: Progress
     typed = type_columns(names, sheets, [upload.options for upload in uploads], progress)
     for at, sheet in enumerate(sheets):
         sheet.places += at << UPLOAD_SHIFT
-    ids = pd.Index(np.concatenate([sheet.places for sheet in sheets]), copy=False)
+    ids = pd.Index(joined([sheet.places for sheet in sheets]), copy=False)
     frame = pd.DataFrame({name: each.values for name, each in typed.items()}, ids, copy=False)
     files = tuple(
         _file_reading(at, upload, sheet, typed)

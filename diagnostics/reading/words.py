@@ -72,7 +72,7 @@ class Words:
 
 def _without_nul(values: pa.Array) -> pa.Array:
     """A NUL is read as a space, since Postgres can store it neither in text nor in JSON."""
-    return pc.replace_substring(values, "\0", " ") if holds(values, "\0") else values
+    return values if letters(values).all() else pc.replace_substring(values, "\0", " ")
 
 
 def _empty_or_ending_in(values: pa.Array, last_bytes: list[int]) -> Mask:
@@ -103,6 +103,10 @@ def holds(values: pa.Array, letter: str) -> bool:
 
 def matches(values: pa.Array, pattern: str) -> Mask:
     return as_mask(pc.match_substring_regex(values, f"^(?:{pattern})$"))
+
+
+def joined(arrays: list[NDArray[Item]]) -> NDArray[Item]:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
 def as_mask(flags: pa.Array) -> Mask:
