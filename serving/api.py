@@ -1,36 +1,26 @@
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from diagnostics.errors import Refused
+from projects.runs.models import Run
 from projects.teams.routes import Children, One, VisibleRoute
 from serving import actions
-from serving.models import Deployment
+from serving.models import Deployment, Key, Version
+from serving.serializers import (
+    DeploymentSerializer,
+    DeploymentSettings,
+    DeploymentWithKeySerializer,
+    KeySerializer,
+    KeyWithSecretSerializer,
+    NewDeployment,
+    NewVersion,
+    VersionChoice,
+    VersionSerializer,
+)
 
-
-class DeploymentSerializer(serializers.ModelSerializer[Deployment]):
-    predict_url = serializers.URLField(read_only=True)
-
-    class Meta:
-        model = Deployment
-        fields = ["id", "project", "run", "number", "version", "predict_url", "stopped", "created"]
-        read_only_fields = fields
-
-
-class DeploymentWithKeySerializer(DeploymentSerializer):
-    key = serializers.SerializerMethodField(help_text="Shown this once.")
-
-    class Meta(DeploymentSerializer.Meta):
-        fields = [*DeploymentSerializer.Meta.fields, "key"]
-
-    def get_key(self, deployment: Deployment) -> str:
-        return str(self.context["key"])
-
-
-def _with_key(deployment: Deployment, key: str) -> Response:
-    shown = DeploymentWithKeySerializer(deployment, context={"key": key})
-    return Response(shown.data, status=201, headers={"Cache-Control": "no-store"})
+SHOWN_ONCE = {"Cache-Control": "no-store"}
 
 
 class Deployments(VisibleRoute):
@@ -45,42 +35,106 @@ class OfProject(Deployments, Children):
 
 
 class OfRun(Deployments, Children):
-    """A run's deployments, newest first."""
+    """The deployments at which a run answers now, newest first."""
 
     parent_field = "run"
 
-    @extend_schema(request=None, responses={201: DeploymentWithKeySerializer})
+    @extend_schema(request=NewDeployment, responses={201: DeploymentWithKeySerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Serve a finished run's model at a new address, under a new key."""
-        return _with_key(*actions.deploy(self.parent, by=self.user))
+        deployment, key = actions.deploy(self.parent, by=self.user, **self.sent(NewDeployment))
+        shown = DeploymentWithKeySerializer(deployment, context={"key": key})
+        return Response(shown.data, status=201, headers=SHOWN_ONCE)
 
 
 class OneDeployment(Deployments, One):
-    """A deployment, without its key."""
+    """A deployment, without its keys."""
 
-
-class Key(Deployments):
-    @extend_schema(request=None, responses={201: DeploymentWithKeySerializer})
-    def post(self, request: Request, pk: int) -> Response:
-        """Replace the key. The old one stops working within five seconds."""
+    @extend_schema(request=DeploymentSettings)
+    def patch(self, request: Request, pk: int) -> Response:
+        """Change the rate limit or the allowed origins, within five seconds."""
         deployment = self.get_object()
-        return _with_key(deployment, actions.replace_key(deployment, by=self.user))
+        kept = {"rate_limit": deployment.rate_limit, "allowed_origins": deployment.allowed_origins}
+        actions.configure(deployment, by=self.user, **kept | self.sent(DeploymentSettings))
+        return Response(self.get_serializer(deployment).data)
 
 
-class Switch(Deployments):
+class Stopping(Deployments):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int, stopped: bool) -> Response:
-        """Stop or restart, within five seconds. The address and the key stay the same."""
+        """Stop or restart, within five seconds. The address and the keys stay the same."""
         deployment = self.get_object()
         actions.set_stopped(deployment, stopped, by=self.user)
         return Response(self.get_serializer(deployment).data)
+
+
+class Switch(Deployments):
+    @extend_schema(request=VersionChoice)
+    def post(self, request: Request, pk: int) -> Response:
+        """Roll back to an earlier version, or forward again."""
+        deployment = self.get_object()
+        actions.switch(deployment, self.sent(VersionChoice)["version"], by=self.user)
+        return Response(self.get_serializer(deployment).data)
+
+
+class Versions(VisibleRoute):
+    queryset = Version.objects.select_related("job")
+    serializer_class = VersionSerializer
+
+
+class VersionsOfDeployment(Versions, Children):
+    """A deployment's versions, newest first."""
+
+    parent_field = "deployment"
+
+    @extend_schema(request=NewVersion, responses={201: VersionSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Promote a run. Its version takes over once its replay of dev rows is `done`."""
+        deployment, sent = self.parent, self.sent(NewVersion)
+        run = Run.objects.filter(project=deployment.project, pk=sent.pop("run")).first()
+        if run is None:
+            raise Refused("This project has no run with that id.", field="run")
+        return self.created(actions.promote(deployment, run, by=self.user, **sent))
+
+
+class OneVersion(Versions, One):
+    """A version, with the status of its replay."""
+
+
+class Keys(VisibleRoute):
+    queryset = Key.objects.all()
+    serializer_class = KeySerializer
+
+
+class KeysOfDeployment(Keys, Children):
+    """The names and endings of a deployment's keys."""
+
+    parent_field = "deployment"
+
+    @extend_schema(responses={201: KeyWithSecretSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Add a key. It works at once."""
+        key, secret = actions.add_key(self.parent, **self.sent(KeySerializer), by=self.user)
+        shown = KeyWithSecretSerializer(key, context={"key": secret})
+        return Response(shown.data, status=201, headers=SHOWN_ONCE)
+
+
+class OneKey(Keys):
+    def delete(self, request: Request, pk: int) -> Response:
+        """Revoke a key. It stops working within five seconds."""
+        actions.revoke_key(self.get_object(), by=self.user)
+        return Response(status=204)
 
 
 urlpatterns = [
     path("projects/<int:pk>/deployments/", OfProject.as_view()),
     path("runs/<int:pk>/deployments/", OfRun.as_view()),
     path("deployments/<int:pk>/", OneDeployment.as_view()),
-    path("deployments/<int:pk>/key/", Key.as_view()),
-    path("deployments/<int:pk>/stop/", Switch.as_view(), {"stopped": True}),
-    path("deployments/<int:pk>/restart/", Switch.as_view(), {"stopped": False}),
+    path("deployments/<int:pk>/stop/", Stopping.as_view(), {"stopped": True}),
+    path("deployments/<int:pk>/restart/", Stopping.as_view(), {"stopped": False}),
+    path("deployments/<int:pk>/switch/", Switch.as_view()),
+    path("deployments/<int:pk>/versions/", VersionsOfDeployment.as_view()),
+    path("deployment-versions/<int:pk>/", OneVersion.as_view()),
+    path("deployments/<int:pk>/keys/", KeysOfDeployment.as_view()),
+    path("deployment-keys/<int:pk>/", OneKey.as_view()),
 ]

@@ -7,7 +7,10 @@ app_name = "serving"
 urlpatterns = [
     path("runs/<int:pk>/deploy/", views.deploy, name="deploy"),
     path("deployments/<int:pk>/", views.detail, name="detail"),
-    path("deployments/<int:pk>/key/", views.replace_key, name="replace-key"),
-    path("deployments/<int:pk>/stop/", views.switch, {"stopped": True}, name="stop"),
-    path("deployments/<int:pk>/restart/", views.switch, {"stopped": False}, name="restart"),
+    path("deployments/<int:pk>/versions/", views.versions, name="versions"),
+    path("deployments/<int:pk>/versions/<int:number>/", views.switch, name="switch"),
+    path("deployments/<int:pk>/access/", views.access, name="access"),
+    path("deployment-keys/<int:pk>/revoke/", views.revoke_key, name="revoke-key"),
+    path("deployments/<int:pk>/stop/", views.set_stopped, {"stopped": True}, name="stop"),
+    path("deployments/<int:pk>/restart/", views.set_stopped, {"stopped": False}, name="restart"),
 ]

@@ -25,6 +25,11 @@ ALLOWED_HOSTS = [
     *(urlsplit(url).hostname for url in (SITE_URL, PREDICT_URL)),
 ]
 
+# For the models that each process of the prediction server holds.
+PREDICT_MEMORY_MB = int(env.str("MLROUNDS_PREDICT_MEMORY_MB", "") or 1_000)
+# Requests a minute for each deployment. 0 is no cap.
+PREDICT_RATE_CAP = int(env.str("MLROUNDS_PREDICT_RATE_CAP", "") or 0)
+
 REDIS_URL: str = env.str("REDIS_URL", "")
 
 if env.str("DATABASE_URL", ""):

@@ -72,7 +72,7 @@ class Keyring:
     def _match(self, slug: str, digest: str) -> Route | None:
         route = self._routes.get(slug) if self._routes else None
         # Timing could reveal only the digest, from which no key can be made.
-        return route if route and route.key_digest == digest else None
+        return route if route and digest in route.key_digests else None
 
     def _refresh_now(self) -> None:
         """Wait for a read that begins after this call: one under way may be too old."""

@@ -105,7 +105,7 @@ KINDS = (
         "project",
         detail="reason",
     ),
-    Kind("serving.Deployment", "deployed run {number}", "serving:detail", number="run__number"),
+    Kind("serving.Version", "deployed run {number}", "serving:detail", "deployment", "run__number"),
     Kind(
         "reviews.Submission",
         "submitted “{title}”, version {number}",

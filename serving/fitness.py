@@ -1,0 +1,73 @@
+"""What can be said about serving a run without loading its model, which the site never does."""
+
+from django.conf import settings
+
+from diagnostics import limits
+from diagnostics.columns import Column
+from diagnostics.errors import Refused
+from projects.runs.actions import evaluation_of
+from projects.runs.models import Run
+
+
+class Objected(Refused):
+    """A refusal that the team may overrule."""
+
+    def __init__(self, objections: list[str]) -> None:
+        advice = 'To go ahead, send "anyway": true.'
+        super().__init__(" ".join([*objections, advice]), field="run")
+        self.objections = objections
+
+
+def require_servable(run: Run) -> int:
+    """Returns the bytes that its model takes in a prediction server."""
+    if not run.predictor and run.done and run.recipe.claims:
+        raise Refused(f"{run} was trained elsewhere, so there is no model to serve.", field="run")
+    if not run.done or not run.predictor:
+        raise Refused("Only a run that has finished training a model can be deployed.", field="run")
+    footprint = run.load_outputs().footprint
+    memory = max(footprint.memory_bytes, footprint.size_bytes) if footprint else run.predictor.size
+    if memory > settings.PREDICT_MEMORY_MB * limits.MB:
+        raise Refused(
+            f"{run} needs {memory / limits.MB:,.1f} MB of memory, and this site serves models of "
+            f"up to {settings.PREDICT_MEMORY_MB:,} MB. Train a smaller one.",
+            field="run",
+        )
+    return memory - (footprint.shared_bytes if footprint else 0)
+
+
+def objections(run: Run, replaced: Run | None) -> list[str]:
+    return _against_the_goal(run) + (_against_apps(run, replaced) if replaced else [])
+
+
+def inputs_of(run: Run) -> list[Column]:
+    columns = {column.name: column for column in run.split.dataset.columns}
+    return [columns[name] for name in run.load_outputs().inputs]
+
+
+def _against_the_goal(run: Run) -> list[str]:
+    evaluation, goal = evaluation_of(run), run.project.goal
+    if goal and goal.pk != evaluation.goal_id:
+        unchecked = f"{run} has not been scored under the newest goal, so its limits are unchecked."
+        return [unchecked] if goal.value.limits else []
+    return [
+        f"{run} could not be measured against the goal's limit “{check.title}”."
+        if check.met is None
+        else f"{run} breaks the goal's limit “{check.title}”, with {check.shown}."
+        for check in evaluation.unmet
+    ]
+
+
+def _against_apps(run: Run, replaced: Run) -> list[str]:
+    """Requests that are answered today must still be, and mean the same."""
+    found = []
+    old, new = replaced.split.target, run.split.target
+    if old.column != new.column or bool(old.classes) != bool(new.classes):
+        found.append(f"{run} predicts something other than what apps get from this address now.")
+    sent = {(column.name, column.type) for column in inputs_of(replaced)}
+    if more := [f"“{it.name}”" for it in inputs_of(run) if (it.name, it.type) not in sent]:
+        named = ", ".join(more[:5]) + (f" and {len(more) - 5:,} more" if more[5:] else "")
+        found.append(
+            f"{run} needs {named}, which the present version does not take in that form. "
+            "Requests that do not fit would be refused."
+        )
+    return found

@@ -1,0 +1,46 @@
+"""Sends dev rows as JSON through the prediction server's own code, and compares the answers."""
+
+import json
+import math
+from collections.abc import Sequence
+
+from django.test import RequestFactory
+
+from diagnostics import limits
+from diagnostics.errors import Refused
+from diagnostics.predictor import Predictor
+from diagnostics.progress import Progress
+from projects.runs.rows import PredictedRow
+from serving.predict import body
+
+ROWS_AT_ONCE = 200
+
+
+def replay(predictor: Predictor, scored: Sequence[PredictedRow], progress: Progress) -> int:
+    """Returns how many rows were replayed. Refuses at the first that is answered differently."""
+    count = min(len(scored), limits.REPLAY_ROWS)
+    for start in range(0, count, ROWS_AT_ONCE):
+        progress(start / count, "Replaying dev rows")
+        rows = scored[start : min(start + ROWS_AT_ONCE, count)]
+        for row, served in zip(rows, _answers(predictor, rows), strict=True):
+            if not _same(row.predicted, served):
+                raise Refused(
+                    f"The dev row with id {row.id} was scored as “{row.predicted}” but is served "
+                    f"as “{served}”, so this version must not answer. Train the run again."
+                )
+    return count
+
+
+def _answers(predictor: Predictor, rows: Sequence[PredictedRow]) -> list[object]:
+    sent = json.dumps({"rows": [row.inputs for row in rows]})
+    if len(sent) > limits.PREDICT_BYTES and (half := len(rows) // 2):
+        return _answers(predictor, rows[:half]) + _answers(predictor, rows[half:])
+    request = RequestFactory().post("/predict", sent, "application/json")
+    return list(predictor.predict_rows(body.read_rows(request)).predictions)
+
+
+def _same(scored: object, served: object) -> bool:
+    if isinstance(scored, float) and isinstance(served, float):
+        # An ONNX model works in single precision, in an order that depends on the batch.
+        return math.isclose(scored, served, rel_tol=1e-4, abs_tol=1e-6)
+    return scored == served
