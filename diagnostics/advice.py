@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from diagnostics.columns import Column
 from diagnostics.curves import more_data_helps
 from diagnostics.dials import Fit, Turn, turns
 from diagnostics.finding import Finding, leaking_columns
@@ -12,6 +13,7 @@ from diagnostics.metrics.draws import Draws
 from diagnostics.metrics.rows import Rows
 from diagnostics.outside.advice import SEND_MORE, TREATMENTS
 from diagnostics.predictions import Outputs
+from diagnostics.pretrained.advice import TRANSFER, about_depth
 from diagnostics.recipe import Param, Recipe
 from diagnostics.report import Advice, AdvisedRun, Curve
 from diagnostics.target import Task
@@ -41,6 +43,7 @@ class Adviser:
     curve: Curve | None
     # It breaks a limit on latency, size or memory.
     too_big: bool
+    columns: tuple[Column, ...] = ()
 
     def advise(self, findings: tuple[Finding, ...]) -> tuple[Advice, ...]:
         judgement, advice = self.teller.judgement, []
@@ -58,6 +61,8 @@ class Adviser:
             advice += MISMATCH if fault == "mismatch" else self._treat(fault)
         if judgement.verdict == "unclear":
             advice += self._settle()
+        if judgement.verdict in ("bias", "variance", "unclear"):
+            advice = self._with_transfer(advice, after=bool(leaks))
         if judgement.verdict == "healthy":
             advice.append(Advice("Stop tuning. When the goal's limits are met, look at test once."))
         if judgement.verdict != "mismatch":
@@ -67,6 +72,22 @@ class Adviser:
                 )
             )
         return tuple(advice)
+
+    def _with_transfer(self, advice: list[Advice], after: int) -> list[Advice]:
+        """The first `after` pieces are more urgent than any model."""
+        kinds = {it.type for it in self.columns if it.name in self.outputs.inputs}
+        if self.recipe.claims or self.too_big or self.teller.ladder.dev is None:
+            return advice
+        if self.recipe.features:
+            deeper = about_depth(self.curve, len(self.outputs.classes))
+            offered = {it.step for it in advice}
+            added, place = [it for it in deeper if it.step not in offered], after + 1
+        elif "image" in kinds:
+            added, place = [TRANSFER["image"]], after
+        else:
+            # Counts of words are often as good, so a plainer change comes first.
+            added, place = [TRANSFER["text"]] * ("text" in kinds), after + 1
+        return [*advice[:place], *added, *advice[place:]]
 
     def _treat(self, fault: Fit) -> list[Advice]:
         if self.recipe.claims:
@@ -278,5 +299,6 @@ MISMATCH = [
         "Collect or synthesise training rows that are like dev's. More of what you already have "
         "will not close this gap, and nor will a different model.",
         gap="mismatch",
+        step="synthesis",
     ),
 ]

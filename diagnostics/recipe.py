@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from diagnostics.synthesis.plan import Synthesis
+
 Param = str | bool | int | float | tuple[int, ...] | None
 # In the place of a family's name, for a model that was trained elsewhere.
 OUTSIDE = "outside"
@@ -29,3 +31,8 @@ class Recipe:
     tune_threshold: bool = False
     # Only for a model trained elsewhere, whose `params` are then the team's own words.
     claims: Claims | None = None
+    # "pretrained", or None for an image's pixels and a text's terms.
+    features: str | None = None
+    synthesis: Synthesis | None = None
+    # The images of its pool. They are filled in only to train, and never stored with the recipe.
+    backgrounds: tuple[bytes, ...] = field(default=(), repr=False)

@@ -33,7 +33,7 @@ def refit(
     """Each variant's predictions on `parts`. The recipes all drop the same columns."""
     shared, classes = variants[0].recipe, goal.target.classes
     progress(0, "Preparing the columns")
-    bench = Workbench.prepare(table, goal.target, split, shared.drop)
+    bench = Workbench.prepare(table, goal.target, split, shared.drop, shared.features)
     scorer = Scorer.of(table, goal, split, ("train",))
 
     def error(said: Predictions) -> float:
@@ -45,7 +45,8 @@ def refit(
             return None
         own = bench
         if variant.without:
-            own = Workbench.prepare(table, goal.target, split, (*shared.drop, *variant.without))
+            drop = (*shared.drop, *variant.without)
+            own = Workbench.prepare(table, goal.target, split, drop, shared.features)
         return choose_threshold(own, variant.recipe, error, told)
 
     def fit(variant: Variant, threshold: float | None) -> Outputs:

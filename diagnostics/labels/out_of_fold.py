@@ -32,7 +32,7 @@ def out_of_sample(
     held_out = np.intersect1d(split.ids_in("train_dev", "dev"), outputs.predictions.ids)
     parts = [outputs.predictions.of(held_out)]
     if recipe and outputs.classes == target.classes:
-        bench = Workbench.prepare(table, target, split, recipe.drop)
+        bench = Workbench.prepare(table, target, split, recipe.drop, recipe.features)
         folds = bench.sampler.folds(bench.rows("train"), (recipe.seed,))
         fits = [partial(Trial(*fold).run, bench, recipe, outputs.threshold) for fold in folds]
         stage = "Predicting each training row from a fit that has not seen it"

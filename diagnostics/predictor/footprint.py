@@ -28,4 +28,7 @@ def measure(predictor: Predictor, rows: Rows) -> Footprint:
     header, arrays = packing.pack(predictor)
     words = predictor.encoder.term_count + int(predictor.encoder.levels.sum())
     memory = len(header) + sum(array.nbytes for array in arrays.values()) + words * _BYTES_PER_WORD
-    return Footprint(1000 * statistics.median(seconds), stored.tell(), memory)
+    shared = predictor.encoder.backbone_bytes
+    return Footprint(
+        1000 * statistics.median(seconds), stored.tell() + shared, memory + shared, shared
+    )

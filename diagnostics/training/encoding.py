@@ -14,6 +14,9 @@ from diagnostics.predictor.compiled import Floats, Ints
 from diagnostics.predictor.encoder import Cells, Encoder
 from diagnostics.predictor.features import Features
 from diagnostics.predictor.text import Vocabulary, terms_in
+from diagnostics.pretrained.backbones import BACKBONES, Backbone
+from diagnostics.pretrained.choice import PRETRAINED
+from diagnostics.pretrained.memory import embed
 from diagnostics.split import Split
 from diagnostics.table import Table
 from diagnostics.target import Target
@@ -25,17 +28,23 @@ VOCABULARY_CHARACTERS = 20_000_000
 
 
 def learn_encoder(
-    table: Table, target: Target, split: Split, rows: Ints, drop: Sequence[str]
+    table: Table,
+    target: Target,
+    split: Split,
+    rows: Ints,
+    drop: Sequence[str],
+    features: str | None = None,
 ) -> tuple[Encoder, list[str]]:
     """The encoder, and notes on each column that it leaves out or cuts down."""
     for name in drop:
         table.column(name, field="drop")
     inputs, notes = list[Column](), list[str]()
     categories, vocabularies = dict[str, tuple[str, ...]](), dict[str, Vocabulary]()
+    backbones = dict[str, Backbone]()
     left_out: dict[str, list[str]] = {}
     for column in table.columns:
         name = column.name
-        if name == target.column:
+        if name in target.columns:
             continue
         if reason := _reason_to_leave_out(table, column, split, rows, drop):
             left_out.setdefault(reason, []).append(f"“{name}”")
@@ -51,13 +60,19 @@ def learn_encoder(
                     f"“{name}” has {len(seen):,} categories. The {MAX_CATEGORIES:,} commonest "
                     "are learnt, and the rest are treated as missing."
                 )
+        elif features == PRETRAINED and column.type in BACKBONES:
+            backbone = backbones[name] = BACKBONES[column.type]
+            notes.append(
+                f"“{name}” is read by {backbone.title} ({backbone.name}), whose weights stay "
+                f"fixed. The model learns from the {backbone.width} features that it gives."
+            )
         elif column.type == "text":
             vocabularies[name] = _learn_vocabulary(table.frame[name].iloc[rows].dropna())
     reasons = [f"Left out {why}: {_some(names)}." for why, names in left_out.items()]
     if not inputs:
         message = " ".join(["No column is left for a model to learn from.", *reasons])
         raise Refused(message, field="drop" if drop else None)
-    return Encoder(tuple(inputs), categories, vocabularies), reasons + notes
+    return Encoder(tuple(inputs), categories, vocabularies, backbones), reasons + notes
 
 
 def encode_table(encoder: Encoder, table: Table) -> Features:
@@ -75,7 +90,7 @@ def encode_table(encoder: Encoder, table: Table) -> Features:
             for n in encoder.names("text")
         ],
     )
-    return encoder.encode(cells)
+    return encoder.encode(cells, embed)
 
 
 def predict_table(predictor: Predictor, table: Table) -> Outputs:

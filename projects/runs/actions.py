@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import msgspec
 import numpy as np
 from django.db import transaction
@@ -5,6 +7,7 @@ from django.db import transaction
 from diagnostics.errors import Refused
 from diagnostics.evaluation import error_on
 from diagnostics.knobs import check_recipe
+from diagnostics.pretrained.choice import check_features
 from diagnostics.recipe import Recipe
 from diagnostics.report import Fault
 from projects.accounts.models import User
@@ -13,6 +16,7 @@ from projects.datasets.sharing import require_task_look, rounded, table_for_scor
 from projects.datasets.splitting import check_columns
 from projects.jobs.actions import enqueue
 from projects.runs.models import Evaluation, Run, TestLook
+from projects.runs.synthesis.actions import check_synthesis
 from projects.teams.access import require
 from projects.teams.models import Project
 
@@ -34,6 +38,11 @@ def start_run(
     """
     require(by, split.project, "edit")
     recipe = check_recipe(recipe, split.target.task)
+    data, unread = split.dataset, [*split.target.columns, *split.plan.not_inputs, *recipe.drop]
+    recipe = replace(
+        recipe, features=check_features(recipe.features, data.columns, unread, data.rows or 0)
+    )
+    recipe = check_synthesis(split, recipe)
     run = add_run(split, recipe, hypothesis=hypothesis, parent=parent, gap=gap, by=by)
     enqueue("projects.runs.tasks.train", run, project=split.project, by=by)
     return run

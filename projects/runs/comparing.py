@@ -12,6 +12,7 @@ from diagnostics.knobs import settings_of, spell
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
 from projects.runs.rows import Label, PredictedRow, PredictedRows
+from projects.runs.synthesis.models import Pool
 
 COLUMNS_SHOWN = 12
 
@@ -82,6 +83,14 @@ def _choices(run: Run, *, defaults: bool = True) -> dict[str, str]:
         "Model": run.model_title,
         **{name: spell(value) for name, value in knobs.items()},
         "Decision threshold": "tuned" if recipe.tune_threshold else "not tuned",
+        "Synthesis": str(recipe.synthesis or "none"),
+        "Backgrounds": str(pool) if (pool := _pool_of(run)) else "none",
+        "Features": recipe.features or "from scratch",
         "Seed": str(recipe.seed),
         **data,
     }
+
+
+def _pool_of(run: Run) -> Pool | None:
+    plan = run.recipe.synthesis
+    return Pool.objects.filter(project=run.split.project_id, pk=plan.pool).first() if plan else None

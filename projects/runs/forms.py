@@ -5,6 +5,7 @@ from django.http import QueryDict
 
 from diagnostics.errors import Refused
 from diagnostics.knobs import Knob, knobs_for, parse_knob, spell
+from diagnostics.pretrained.choice import PRETRAINED, embeddable
 from diagnostics.recipe import Param, Recipe
 from projects.datasets.models import Split
 
@@ -49,6 +50,12 @@ class RunForm(forms.Form):
         "rows held out in turn.",
         required=False,
     )
+    features = forms.BooleanField(
+        label="Use pretrained features",
+        help_text="Transfer learning: a network trained on far more data reads your images or "
+        "English text, and your model learns from what it finds. Best when you have few rows.",
+        required=False,
+    )
     drop = forms.MultipleChoiceField(
         label="Columns to leave out", required=False, widget=forms.CheckboxSelectMultiple
     )
@@ -62,6 +69,8 @@ class RunForm(forms.Form):
         super().__init__(data, initial=vars(start) | {"hypothesis": hypothesis})
         if split.target.task != "binary":
             del self.fields["tune_threshold"]
+        if not embeddable(split.dataset.columns, split.target.columns):
+            del self.fields["features"]
         self.start = start
         self.knobs = knobs_for(start.model, split.target.task)
         for knob in self.knobs:
@@ -91,4 +100,6 @@ class RunForm(forms.Form):
             sent["curve"],
             sent["seed"],
             sent.get("tune_threshold", False),
+            synthesis=self.start.synthesis,
+            features=PRETRAINED if sent.get("features") else None,
         )

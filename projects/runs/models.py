@@ -20,6 +20,9 @@ from diagnostics.report import LimitCheck, Report
 from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.jobs.models import Worked
+from projects.runs.inside import models as inside_models  # noqa: F401 (registers them)
+from projects.runs.transfer import models as transfer_models  # noqa: F401
+from projects.runs.synthesis.models import Pool
 from projects.teams.models import Goal, InProject, Numbered, Project
 
 
@@ -62,6 +65,8 @@ class Run(Numbered, Worked):
 
     outputs_file = models.FileField()
     predictor = models.FileField()
+    # With pretrained features: how many embeddings it computed, and how many it reused.
+    embeddings = models.JSONField(null=True)
     # The newest of `evaluations`.
     evaluation = models.OneToOneField("Evaluation", models.SET_NULL, null=True, related_name="+")
     # Among its split's runs under the goal in force. `standings.rerank` keeps both.
@@ -83,6 +88,12 @@ class Run(Numbered, Worked):
     def recipe(self) -> Recipe:
         return msgspec.convert(self.stored_recipe, Recipe)
 
+    def recipe_to_fit(self) -> Recipe:
+        """With the images of its pool of backgrounds, if it has one."""
+        if not (self.recipe.synthesis and (pool := self.recipe.synthesis.pool)):
+            return self.recipe
+        return replace(self.recipe, backgrounds=Pool.objects.get(pk=pool).load())
+
     @property
     def model_title(self) -> str:
         if claims := self.recipe.claims:
@@ -95,6 +106,8 @@ class Run(Numbered, Worked):
         knobs = [f"{name} {spell(value)}" for name, value in self.recipe.params.items()]
         if self.recipe.claims:
             return "trained elsewhere" + (f", self-reported: {', '.join(knobs)}" if knobs else "")
+        knobs = ["pretrained features"] * bool(self.recipe.features) + knobs
+        knobs += [str(self.recipe.synthesis)] if self.recipe.synthesis else []
         return ", ".join(knobs + ["tuned threshold"] * self.recipe.tune_threshold)
 
     def aim(self, goal: Goal) -> science.Goal:

@@ -8,8 +8,10 @@ from rest_framework import serializers
 
 from diagnostics.errors import Refused
 from diagnostics.estimate import Estimate
+from diagnostics.pretrained.choice import FEATURES
 from diagnostics.recipe import Claims
 from diagnostics.report import Fault, LimitCheck, Stage
+from diagnostics.synthesis.plan import Synthesis
 from projects.jobs.serializers import WorkedSerializer
 from projects.runs.final_test import FinalTest, final_test
 from projects.runs.models import Run, TestLook
@@ -27,6 +29,13 @@ class RunSummarySerializer(WorkedSerializer):
     drop = serializers.ListField(source="recipe.drop", child=serializers.CharField())
     seed = serializers.IntegerField(source="recipe.seed")
     tune_threshold = serializers.BooleanField(source="recipe.tune_threshold")
+    features = serializers.CharField(source="recipe.features", allow_null=True)
+    embeddings = serializers.DictField(
+        child=serializers.IntegerField(),
+        allow_null=True,
+        help_text="How many were `computed` and `reused`.",
+    )
+    synthesis = Typed(Synthesis, source="recipe.synthesis", allow_null=True)
     self_reported = Typed(
         Claims, source="recipe.claims", allow_null=True, help_text="Null if it was trained here."
     )
@@ -91,6 +100,10 @@ class NewRunSerializer(serializers.Serializer[object]):
     curve = serializers.BooleanField(required=False)
     seed = serializers.IntegerField(min_value=0, max_value=2**32 - 1, required=False)
     tune_threshold = serializers.BooleanField(required=False)
+    features = serializers.ChoiceField(list(FEATURES), required=False, allow_null=True)
+    synthesis = Typed(
+        Synthesis, required=False, allow_null=True, help_text='Such as {"blur": 0.03, "copies": 3}.'
+    )
     hypothesis = serializers.CharField(default="", allow_blank=True, max_length=NOTE_LENGTH)
     parent_run = serializers.IntegerField(
         default=None, allow_null=True, help_text="The id of the run that this is a change to."

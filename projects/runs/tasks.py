@@ -20,6 +20,7 @@ from projects.jobs.work import Work
 from projects.runs.carrying import Carrier
 from projects.runs.models import Analysis, Run
 from projects.runs.scoring import adopt, score
+from projects.runs.transfer.embeddings import embeddings_of
 from projects.teams.models import Goal, Project
 
 
@@ -38,15 +39,19 @@ def train(run_id: int, work: Work) -> None:
     split, table = run.split, run.split.dataset.load()
     aim = check_goal(table, run.aim(goal))
     progress = between(work.progress, 0, 0.9)
-    trained = run_experiment(
-        table, aim, split.load(), run.recipe, findings=split.findings, progress=progress
-    )
+    with embeddings_of(run.project_id) as memory:
+        unread = [*aim.target.columns, *split.plan.not_inputs]
+        progress = memory.embed_ahead(table, run.recipe, unread, progress)
+        trained = run_experiment(
+            table, aim, split.load(), run.recipe_to_fit(), findings=split.findings, progress=progress
+        )
+    run.embeddings = vars(memory.usage) if run.recipe.features else None
     work.progress(0.9, "Diagnosing")
     evaluation = score(run, goal, table, trained.outputs)
     run.outputs_file = store.keep(trained.outputs.save, ".outputs")
     run.predictor = store.keep(trained.predictor.save, ".predictor")
     with work.committing():
-        run.save(update_fields=["outputs_file", "predictor"])
+        run.save(update_fields=["outputs_file", "predictor", "embeddings"])
         adopt(evaluation)
 
 
@@ -118,7 +123,8 @@ def carry_over(project_id: int, work: Work) -> None:
     for count, origin in enumerate(origins):
         work.progress(count / len(origins), f"Scoring run {origin.number} on the new dev set")
         try:
-            evaluations.append(carrier.score(origin))
+            with embeddings_of(project_id):
+                evaluations.append(carrier.score(origin))
             origin.why_not_carried = ""
         except Refused as refusal:
             origin.why_not_carried = f"Not scored on {split}. {refusal.message}"
@@ -135,15 +141,16 @@ def analyse(analysis_id: int, work: Work) -> None:
     run, plan = analysis.run, analysis.plan
     data = run.split.dataset.load(), run.aim(analysis.goal), run.split.load()
     result: Result
-    match plan:
-        case SweepPlan():
-            result = sweep(*data, run.recipe, plan, work.progress)
-            analysis.dev_uses = len(plan.values) - 1
-        case AblationPlan():
-            result = ablate(*data, run.recipe, plan, work.progress)
-            analysis.dev_uses = 2 * len(plan.groups) - 1
-        case ImportancePlan():
-            result = importance(*data, run.load_predictor(), work.progress)
+    with embeddings_of(run.project_id):
+        match plan:
+            case SweepPlan():
+                result = sweep(*data, run.recipe_to_fit(), plan, work.progress)
+                analysis.dev_uses = len(plan.values) - 1
+            case AblationPlan():
+                result = ablate(*data, run.recipe_to_fit(), plan, work.progress)
+                analysis.dev_uses = 2 * len(plan.groups) - 1
+            case ImportancePlan():
+                result = importance(*data, run.load_predictor(), work.progress)
     analysis.stored_result = msgspec.to_builtins(result)
     with work.committing():
         analysis.save(update_fields=["stored_result", "dev_uses"])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from diagnostics.errors import Refused
 from diagnostics.finding import leaking_columns
+from diagnostics.pretrained.choice import PRETRAINED
 from diagnostics.recipe import Recipe
 from diagnostics.report import Advice, Fault, Report
 from projects.accounts.models import User
@@ -38,6 +39,14 @@ def trial_of(advice: Advice, recipe: Recipe, report: Report) -> Trial | None:
                 "Train without the leak",
                 replace(recipe, drop=drop),
                 "Without the leak, dev error will rise to what can be expected in use.",
+            )
+        case "pretrained":
+            # Hundreds of dense features and few rows suit a linear model best.
+            params = recipe.params if recipe.model == "linear" else {}
+            return Trial(
+                "Try pretrained features",
+                replace(recipe, model="linear", params=params, features=PRETRAINED, curve=True),
+                "Features learnt from far more data will lower dev error.",
             )
         case "curve":
             return Trial("Draw the learning curve", replace(recipe, curve=True))

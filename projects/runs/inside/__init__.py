@@ -1,0 +1,1 @@
+"""What a trained model has learnt, shown in pictures and words."""

@@ -1,0 +1,1 @@
+"""Pretrained features on the site, and learning curves laid over each other."""
