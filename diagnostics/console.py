@@ -29,12 +29,17 @@ def printable(words: str) -> str:
 def _sections(report: Report) -> Iterator[RenderableType]:
     yield _text(report.summary.headline, f"bold {COLOURS.get(report.verdict, 'yellow')}")
     yield _text(report.summary.sentence)
+    if report.synthesis:
+        yield from _section("Against the same run without synthesis", _synthesis(report))
     yield from _section("What to try", _advice(report))
     yield from _section("Findings", [("•", f"{it.title}. {it.message}") for it in report.findings])
     yield from _section(f"Errors (goal: {report.metric_title})", _ladder(report))
     yield from _section(
         "Stages", [(MARKS[it.status], f"{it.title}. {it.detail}") for it in report.stages[:2]]
     )
+    yield from _section("Each label", _labels(report))
+    if report.sharing:
+        yield from _section("One network, or one for each label?", [("•", report.sharing.sentence)])
     yield from _section("Baselines on dev", _baselines(report))
     if report.curve:
         yield from _section("Learning curve", _curve(report))
@@ -50,6 +55,18 @@ def _advice(report: Report) -> list[Sequence[str]]:
             params = msgspec.json.encode(advice.run.params).decode()
             flags = f" --params '{params}'" if advice.run.params else ""
             rows.append(("", f"--model {advice.run.model}{flags}"))
+        elif advice.step == "synthesis":
+            rows.append(("", "--synthesis NAME=VALUE, such as blur=0.03, typos=0.1 or noise=0.2"))
+    return rows
+
+
+def _synthesis(report: Report) -> list[Sequence[str]]:
+    assert report.synthesis is not None
+    rows: list[Sequence[str]] = [("•", report.synthesis.sentence)]
+    if pool := report.synthesis.pool:
+        used, new = (format_error(report.metric, it) for it in (pool.on_used, pool.on_kept_out))
+        errors = f"{used} with the {pool.used} used, {new} with the {pool.kept_out} kept out"
+        rows.append(("•", f"Error on training images mixed with backgrounds: {errors}."))
     return rows
 
 
@@ -86,6 +103,18 @@ def _baselines(report: Report) -> list[Sequence[str]]:
         lead = format_gap(metric, it.lead, interval=True) if it.lead else ""
         rows.append((it.name, format_score(metric, it.error), lead))
     return rows
+
+
+def _labels(report: Report) -> list[Sequence[str]]:
+    rows: list[Sequence[str]] = []
+    for label in report.labels:
+        own = label.report
+        errors = (own.errors.train, (own.out_of_fold or own.errors).dev)
+        shown = (
+            format_error(own.metric, it, interval=True) if it else "undefined" for it in errors
+        )
+        rows.append((label.name, own.verdict, *shown))
+    return rows and [("", "Verdict", "Train error", "Error on unseen rows"), *rows]
 
 
 def _curve(report: Report) -> list[Sequence[str]]:

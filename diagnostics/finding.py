@@ -27,6 +27,7 @@ TITLES = {
     "duplicate-classes": "One class seems to have two names",
     "no-better-than-baseline": "The model does no better than guessing",
     "suspect-a-bug": "Even a few rows cannot be fitted",
+    "memorised-pool": "The pool of backgrounds was memorised",
 }
 
 
@@ -93,6 +94,8 @@ class Finding:
     message: str
     remedy: Remedy | None = None
     severity: Severity = "warning"
+    # Among several labels, the one that it is about. Empty when it is about them all.
+    label: str = ""
 
     @property
     def title(self) -> str:

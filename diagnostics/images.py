@@ -42,6 +42,11 @@ def normalise(data: bytes) -> bytes:
         raise Refused("This is not an image in a known format, such as JPEG or PNG.") from error
     except _DAMAGE as error:
         raise Refused(f"The image is damaged: {error}") from error
+    return stored(small)
+
+
+def stored(small: Image.Image) -> bytes:
+    """The normal form of an RGB image that is upright and small already."""
     small.info.clear()
     result = io.BytesIO()
     small.save(result, "JPEG", quality=90, subsampling=0, comment=_STAMP)

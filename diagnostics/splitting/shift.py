@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from diagnostics.columns import Column
+from diagnostics.images import pixels
 from diagnostics.splitting.cells import (
     Floats,
     Ints,
@@ -97,8 +98,16 @@ def _views(cells: "pd.Series[Any]", column: Column, side: Ints) -> Iterator[Ints
         detail = np.abs(np.diff(small, axis=1)).mean(axis=(1, 2, 3))
         for trait in (colour.mean(axis=1), *tints.T, small.std(axis=(1, 2, 3)), detail):
             yield quantile_bins(trait.astype(np.float64).round(2), 5)
+        yield quantile_bins(np.array([_sharpness(cell) for cell in cells]).round(2), 5)
     else:
         yield numbered(cells)
+
+
+def _sharpness(image: object) -> float:
+    """How abruptly brightness changes. A thumbnail is too small to show that a photo is blurred."""
+    if not isinstance(image, bytes):
+        return 0.0
+    return float(np.abs(np.diff(pixels(image, 96)[:, :, 1].astype(np.int16), 2)).mean())
 
 
 def _moved_together(numbers: pd.DataFrame, side: Ints) -> list[str]:

@@ -22,12 +22,14 @@ from diagnostics.recipe import Recipe
 from diagnostics.split import Part, Split
 from diagnostics.table import Table
 from diagnostics.target import Target
+from diagnostics.training.copies import CopyShop
 from diagnostics.training.encoding import encode_table, learn_encoder
 from diagnostics.training.families import LEARNERS
 from diagnostics.training.families.lesson import Learnt, Lesson, Settings
+from diagnostics.training.labels import fit_labels
 from diagnostics.training.layouts import as_scipy, from_scipy, learn_layout, standard_scaling
 from diagnostics.training.subsets import Sampler
-from diagnostics.truth import truth
+from diagnostics.truth import has_label, strata_of, truth
 
 EARLY_STOPPING_ROWS = 10_000
 _TERM_CELLS = 100_000_000
@@ -50,11 +52,18 @@ class Workbench:
     # NaN for a row with no label. Test labels are wiped too, so no fit can see one.
     labels: Floats
     notes: tuple[str, ...]
+    shop: CopyShop
 
     @classmethod
     def prepare(
-        cls, table: Table, target: Target, split: Split, drop: Sequence[str]
+        cls,
+        table: Table,
+        target: Target,
+        split: Split,
+        drop: Sequence[str],
+        kind: str | None = None,
     ) -> "Workbench":
+        """`kind` is a recipe's `features`."""
         labels = np.array(truth(table, target), np.float64)
         labels[split.positions("test", "unlabelled")] = np.nan
         if (np.abs(labels) > limits.TARGET_SIZE).any():
@@ -66,12 +75,14 @@ class Workbench:
         rows = _labelled(split, labels, "train")
         if len(rows) < 2:
             raise Refused("A model needs at least two labelled rows in the training part.")
-        encoder, notes = learn_encoder(table, target, split, rows, drop)
-        return cls(target, split, encoder, encode_table(encoder, table), labels, tuple(notes))
+        encoder, notes = learn_encoder(table, target, split, rows, drop, kind)
+        features = encode_table(encoder, table)
+        shop = CopyShop(table, split, encoder, features)
+        return cls(target, split, encoder, features, labels, tuple(notes), shop)
 
     @property
     def sampler(self) -> Sampler:
-        return Sampler(self.labels, self.split.units, by_class=bool(self.target.classes))
+        return Sampler(strata_of(self.labels), self.split.units, by_class=bool(self.target.classes))
 
     def rows(self, *parts: Part) -> Ints:
         return _labelled(self.split, self.labels, *parts)
@@ -87,33 +98,41 @@ class Workbench:
     ) -> Fit:
         """Fits a checked recipe on `rows`, reading no label but theirs. Call it in `run_all`.
 
+        With synthesis, a copy goes wherever its original does. The layout is the originals'.
         `kept` marks the fit that will be served, which scikit-learn always makes.
         """
+        if self.target.labels:
+            return Fit(*fit_labels(self, recipe, rows, without, threads, kept))
         learner, settings = LEARNERS[recipe.model], settings_of(recipe, self.target.task)
         training_rows = self.split.sizes["train"]
-        if recipe.model == "knn" and training_rows > limits.NEIGHBOUR_ROWS:
+        with_copies = training_rows * (1 + (recipe.synthesis.copies if recipe.synthesis else 0))
+        if recipe.model == "knn" and with_copies > limits.NEIGHBOUR_ROWS:
             raise Refused(
                 "Nearest neighbours compares every row with every other, so it is limited to "
-                f"{limits.NEIGHBOUR_ROWS:,} training rows; here are {training_rows:,}.",
+                f"{limits.NEIGHBOUR_ROWS:,} training rows; here are {with_copies:,}.",
                 field="model",
             )
         labels, present, centre, scale = self._standardised(rows, learner.for_trees)
-        aside = np.isin(rows, self._watched(recipe, settings, rows, training_rows))
+        aside = np.isin(rows, self.watched(recipe, settings, rows, training_rows))
         layout = learn_layout(
             self.encoder,
             self.features,
             rows[~aside],
             _outcomes(labels[~aside], len(present)),
             for_trees=learner.for_trees,
-            max_terms=learner.max_terms and min(learner.max_terms, _TERM_CELLS // training_rows),
+            max_terms=learner.max_terms and min(learner.max_terms, _TERM_CELLS // with_copies),
             without=without,
         )
+        features, origins = self.features, None
+        if copies := self.shop.copies_for(recipe):
+            rows, origins = copies.with_copies(rows)
+            features, labels, aside = copies.features, labels[origins], aside[origins]
         weights = None
         if settings.pop("class_weight", None):
             weights = (len(rows) / (len(present) * np.bincount(labels)))[labels]
         lesson = Lesson(
             layout,
-            self.features,
+            features,
             rows,
             labels,
             len(present),
@@ -124,6 +143,7 @@ class Workbench:
             recipe.seed,
             threads,
             kept,
+            origins,
         )
         if layout.width and labels.min() < labels.max():
             learnt = learner.learn(lesson)
@@ -164,10 +184,12 @@ class Workbench:
             centre, scale = 0.0, float(2 ** np.round(np.log2(scale)))
         return (labels - centre) / scale, np.empty(0, np.int64), centre, scale
 
-    def _watched(self, recipe: Recipe, settings: Settings, rows: Ints, training_rows: int) -> Ints:
+    def watched(self, recipe: Recipe, settings: Settings, rows: Ints, training_rows: int) -> Ints:
         """The rows that a booster stops early by. "auto" goes by the whole training part, and so
-        is the same at every size of a learning curve."""
-        wanted = recipe.model == "boosting" and settings["early_stopping"]
+        is the same at every size of a learning curve. A network chooses its own, unless there
+        are copies to keep with their originals."""
+        ours = recipe.model == "boosting" or (recipe.model == "mlp" and recipe.synthesis)
+        wanted = ours and settings["early_stopping"]
         if not wanted or (wanted == "auto" and training_rows <= EARLY_STOPPING_ROWS):
             return rows[:0]
         return self.sampler.set_aside(rows, settings["validation_fraction"], (recipe.seed,))
@@ -175,7 +197,7 @@ class Workbench:
 
 def _labelled(split: Split, labels: Floats, *parts: Part) -> Ints:
     rows = split.positions(*parts)
-    return rows[~np.isnan(labels[rows])]
+    return rows[has_label(labels[rows])]
 
 
 def _outcomes(labels: Ints | Floats, classes: int) -> sparse.csr_array:

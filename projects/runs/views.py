@@ -22,6 +22,7 @@ from projects.runs.models import Run
 from projects.runs.pages import run_for, run_numbered, run_page
 from projects.runs.reports import outcome_for, report_for
 from projects.runs.rows import curves_of
+from projects.runs.synthesis.forms import from_link
 from projects.teams.access import require
 from projects.teams.pages import project_page
 from projects.web.forms import posted
@@ -51,6 +52,8 @@ def new_run(request: SignedIn, pk: int) -> HttpResponse:
     if parent and parent.recipe.claims:
         return redirect(reverse("runs:send", args=[split.pk], query={"like": parent.number}))
     start = _starting_point(request, split, parent)
+    if (asked := request.GET.get("synthesis")) is not None:
+        start = replace(start, recipe=replace(start.recipe, synthesis=from_link(asked)))
     form = RunForm(posted(request), split, start.recipe, start.hypothesis)
     if form.is_valid():
         with shown_on(form):

@@ -69,6 +69,7 @@ def _furnish(project, author, manager):
         "unsplit_upload": unsplit.uploads.get().pk,
         "goal": run.goal_id,
         "split": split.pk,
+        "pool": project.pools.create(number=1, name="walls.zip", images=4).pk,
         "dev_row": parts.ids_in("dev")[0],
         "test_row": parts.ids_in("test")[0],
         "run": run.pk,

@@ -38,6 +38,8 @@ class Lesson:
     threads: int
     # Whether this is the fit that is stored and served.
     kept: bool
+    # With synthesis, for each row the place in `rows` of its original, which come first.
+    origins: Ints | None = None
 
     def matrix(self, rows: Ints, *, dense_from: float = 0.3) -> Matrix:
         """Dense when at least this share of the cells are filled, and there is room."""

@@ -1,10 +1,14 @@
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from diagnostics.errors import Refused
 from diagnostics.predictor.network import Network
-from diagnostics.training.families.lesson import Learnt, Lesson, floats
+from diagnostics.training.families.lesson import Learnt, Lesson, Matrix, floats
 
 DIVERGED = "Training blew up: the model's numbers grew without end. Try a lower learning rate."
 
@@ -24,16 +28,24 @@ def linear(lesson: Lesson) -> Learnt:
     return Learnt(network, lesson.link, lesson.answers_of(estimator), converged)
 
 
-def mlp(lesson: Lesson) -> Learnt:
+def mlp(lesson: Lesson, kind: Callable[..., Any] | None = None) -> Learnt:
     settings = lesson.settings
     # scikit-learn sets its own rows aside, and fails if that leaves a side without a class.
     smallest = np.bincount(lesson.labels).min() if lesson.classes == 2 else len(lesson.rows)
     enough = smallest >= 2 and len(lesson.rows) * settings["validation_fraction"] >= 2
     stopping = bool(settings["early_stopping"] and enough and settings["solver"] != "lbfgs")
-    kind = MLPClassifier if lesson.classes else MLPRegressor
-    estimator = kind(**settings | {"early_stopping": stopping}, random_state=lesson.seed)
+    kind = kind or (MLPClassifier if lesson.classes else MLPRegressor)
+    # Its own choice of rows would put a copy on one side and the original on the other.
+    ours = lesson.origins is not None
+    stopping = stopping and (not ours or bool(lesson.aside.any()))
+    estimator = kind(**settings | {"early_stopping": stopping and not ours})
+    estimator.random_state = np.random.RandomState(lesson.seed)
+    matrix = lesson.matrix(lesson.rows, dense_from=0.03)
     try:
-        estimator.fit(lesson.matrix(lesson.rows, dense_from=0.03), lesson.labels, lesson.weights)
+        if stopping and ours:
+            _fit_watching(estimator, matrix, lesson)
+        else:
+            estimator.fit(matrix, lesson.labels, lesson.weights)
     except ValueError as error:
         if not any(word in str(error) for word in ("non-finite", "NaN", "infinity")):
             raise
@@ -53,3 +65,24 @@ def mlp(lesson: Lesson) -> Learnt:
         early_stopping=stopping,
         losses=lambda: [float(loss) for loss in getattr(estimator, "loss_curve_", ())],
     )
+
+
+def _fit_watching(estimator: Any, matrix: Matrix, lesson: Lesson) -> None:
+    """scikit-learn's rule for stopping early, on the rows that the lesson sets aside."""
+    fitted, watched = (
+        (matrix[at], lesson.labels[at], None if lesson.weights is None else lesson.weights[at])
+        for at in (np.flatnonzero(~lesson.aside), np.flatnonzero(lesson.aside))
+    )
+    classes = {"classes": np.arange(lesson.classes)} if lesson.classes else {}
+    best, weights, waited = -np.inf, None, 0
+    while waited <= estimator.n_iter_no_change:
+        estimator.partial_fit(*fitted, **classes)
+        score = estimator.score(*watched)
+        waited = waited + 1 if score < best + estimator.tol else 0
+        if weights is None or score > best:
+            best, weights = score, deepcopy((estimator.coefs_, estimator.intercepts_))
+        if len(estimator.loss_curve_) == estimator.max_iter:
+            break
+    assert weights is not None
+    estimator.coefs_, estimator.intercepts_ = weights
+    estimator.n_iter_ = len(estimator.loss_curve_)

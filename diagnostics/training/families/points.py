@@ -104,7 +104,7 @@ def _sharpness(lesson: Lesson, ridge: Ridge, mapped: Floats, targets: Floats) ->
     """The factor that turns scores into honest probabilities.
 
     It is chosen on the score each row would get if it were left out, which ridge regression
-    gives without another fit.
+    gives without another fit. A row's synthetic copies are left out with it.
     """
     weights = np.ones(len(mapped)) if lesson.weights is None else lesson.weights
     misses = targets - ridge.predict(mapped)
@@ -112,15 +112,26 @@ def _sharpness(lesson: Lesson, ridge: Ridge, mapped: Floats, targets: Floats) ->
     centred *= np.sqrt(weights)[:, None]
     gram = centred.T @ centred
     gram += np.eye(len(gram)) * (ridge.alpha + 1e-12 * gram.trace())
-    some = slice(None, None, 1 + len(mapped) // 5_000)
+    together = _with_their_copies(lesson)[:: 1 + len(mapped) // 5_000]
+    some, roots = together.ravel(), np.sqrt(weights[together])[:, :, None]
     whitened = linalg.solve_triangular(
         linalg.cholesky(gram, lower=True), centred[some].T, lower=True
-    )
-    leverage = (whitened**2).sum(axis=0) + weights[some] / weights.sum()
-    scores = targets[some] - misses[some] / np.maximum(1 - leverage, 1e-9)[:, None]
+    ).T.reshape(*together.shape, -1)
+    whitened = np.concatenate([whitened, roots / np.sqrt(weights.sum())], axis=2)
+    leverage = whitened @ whitened.transpose(0, 2, 1)
+    room = (1 + 1e-9) * np.eye(together.shape[1]) - leverage
+    left_out = np.linalg.solve(room, roots * misses[together]) / roots
+    scores = targets[some] - left_out.reshape(len(some), -1)
     of_truth = scores[targets[some] > 0]
 
     def log_loss(factor: float) -> float:
         return float(weights[some] @ (special.logsumexp(factor * scores, 1) - factor * of_truth))
 
     return float(optimize.minimize_scalar(log_loss, bounds=(0.1, 30), method="bounded").x)
+
+
+def _with_their_copies(lesson: Lesson) -> Ints:
+    """A line of places for each row that has copies; or, if none has, for each row alone."""
+    origins = np.arange(len(lesson.rows)) if lesson.origins is None else lesson.origins
+    sizes, order = np.bincount(origins), np.argsort(origins, kind="stable")
+    return order[sizes[origins[order]] == sizes.max()].reshape(-1, sizes.max())

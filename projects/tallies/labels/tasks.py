@@ -18,6 +18,7 @@ from projects.datasets.models import Split
 from projects.datasets.seal import seal_on
 from projects.jobs.work import Work
 from projects.runs.actions import evaluation_of
+from projects.runs.transfer.embeddings import embeddings_of
 from projects.tallies.labels.models import Kind, Labelling, Question, Reply
 
 
@@ -37,9 +38,10 @@ def draw(labelling_id: int, work: Work) -> None:
         described = describe(shown, target, outputs, scorer.ids[places], training[:100])
         examples = [_blind(example) for example in described]
     else:
-        recipe = run.recipe if run.predictor else None
+        recipe = run.recipe_to_fit() if run.predictor else None
         fitting, describing = between(work.progress, 0, 0.8), between(work.progress, 0.8, 1)
-        outputs = out_of_sample(table, target, split, recipe, outputs, fitting)
+        with embeddings_of(run.project_id):
+            outputs = out_of_sample(table, target, split, recipe, outputs, fitting)
         scorer = Scorer.of(table, goal, split, UNSEALED).covered_by(outputs.predictions)
         rows = scorer.rows(outputs.predictions, outputs.classes)
         queue = make_queue(rows, scorer.inside("dev"), labelling.size, seed)

@@ -15,8 +15,8 @@ from diagnostics.recipe import Param
 from projects.web.commands import RefusingCommand
 
 PASSED_ON = (
-    "target", "model", "task", "reference", "split_column", "group", "time", "curve", "features",
-    "seed", "tune_threshold", "prediction",
+    "model", "task", "reference", "split_column", "group", "time", "curve", "features",
+    "seed", "tune_threshold", "prediction", "backgrounds",
 )  # fmt: skip
 
 
@@ -25,8 +25,14 @@ class Command(RefusingCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("file", help="a table, or a zip with a folder of images for each class")
-        add("--target", default="label", metavar="COLUMN", help="the column to predict")
+        add("file", nargs="?", help="a table, or a zip with a folder of images for each class")
+        add(
+            "--target",
+            nargs="+",
+            action="extend",
+            metavar="COLUMN",
+            help="the column to predict (default: label), or several yes/no columns",
+        )
         add("--model", default="boosting", help=f"{', '.join(MODELS)} (default: boosting)")
         add(
             "--params",
@@ -36,7 +42,7 @@ class Command(RefusingCommand):
             metavar="NAME=VALUE",
             help="such as max_depth=3 min_samples_leaf=5, or one JSON object",
         )
-        add("--task", help="binary, multiclass or regression (default: guessed)")
+        add("--task", help="binary, multiclass, regression or multilabel (default: guessed)")
         add("--metric", help=f"{', '.join(METRICS)} (default: suited to the target)")
         add("--positive", metavar="CLASS", help="the class that --metric scores")
         add("--average", choices=("binary", "macro", "micro"), help="how --metric joins classes")
@@ -49,24 +55,39 @@ class Command(RefusingCommand):
         add("--source", nargs="+", metavar="COLUMN=VALUE", help="marks rows like those in use")
         add("--curve", action="store_true", help="also draw a learning curve, with a forecast")
         add("--prediction", metavar="COLUMN", help="diagnose predictions made elsewhere instead")
-        add("--features", help="pixels for images, tfidf for text (the defaults)")
+        add("--features", help="pretrained; the defaults are pixels for images, tfidf for text")
         add("--tune-threshold", action="store_true", help="choose the decision threshold too")
+        add(
+            "--synthesis",
+            nargs="+",
+            action="extend",
+            default=[],
+            metavar="NAME=VALUE",
+            help="also train on altered copies, such as blur=0.03 flip=true copies=3",
+        )
+        add("--backgrounds", metavar="ZIP", help="images for --synthesis paste= or blend=")
         add("--seed", type=int, default=0)
         add("--json", action="store_true", help="print the report as JSON")
 
     def run(self, **options: Any) -> None:
         notes: list[str] = []
+        targets = options["target"] or ["label"]
+        # In "--target COLUMN FILE", argparse gives the file to --target.
+        if not (file := options["file"] or (targets[1:] and targets.pop())):
+            raise Refused("Name the file to diagnose.", field="file")
 
         def keep_notes(reading: Reading) -> None:
             notes.extend([*(question.text for question in reading.questions), *reading.notes])
 
         with Console(stderr=True).status("Reading") as status:
             report = diagnostics.diagnose(
-                options["file"],
+                file,
+                targets,
                 params=_params(options["params"]),
                 metric=_metric(*(options[it] for it in ("metric", "positive", "average", "beta"))),
                 drop=options["drop"],
                 source=_source(options["source"]),
+                synthesis=_params(options["synthesis"], "synthesis") or None,
                 on_read=keep_notes,
                 progress=lambda share, stage: status.update(f"{share:.0%}"),
                 **{name: options[name] for name in PASSED_ON},
@@ -88,7 +109,7 @@ def _metric(name: str | None, positive: str | None, average: Any, beta: float) -
     return None if name is None else Metric(name, positive, average, beta)
 
 
-def _params(words: list[str]) -> dict[str, Param]:
+def _params(words: list[str], option: str = "params") -> dict[str, Any]:
     params: dict[str, Param] = {}
     for word in words:
         name, equals, text = word.partition("=")
@@ -97,7 +118,7 @@ def _params(words: list[str]) -> dict[str, Param]:
         elif equals:
             params[name] = _value(f"[{text.strip('()[],')}]" if "," in text else text)
         else:
-            raise Refused(f"--params takes NAME=VALUE or JSON, not “{word}”.", field="params")
+            raise Refused(f"--{option} takes NAME=VALUE or JSON, not “{word}”.", field=option)
     return params
 
 

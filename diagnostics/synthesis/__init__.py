@@ -1,0 +1,1 @@
+"""Altered copies of training rows, made to resemble the data that a model will meet."""

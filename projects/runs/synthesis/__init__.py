@@ -1,0 +1,1 @@
+"""Synthesis on the site: pools of backgrounds, and a preview before training."""

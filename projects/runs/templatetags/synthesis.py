@@ -1,0 +1,12 @@
+from django import template
+
+from diagnostics.columns import Cell
+from projects.datasets.templatetags.cells import cell
+
+register = template.Library()
+
+
+@register.filter
+def briefly(value: Cell) -> str:
+    """Noise gives a number seventeen digits, of which a reader wants a few."""
+    return cell(float(f"{value:.5g}") if isinstance(value, float) else value, withheld=False)
