@@ -18,6 +18,8 @@ from diagnostics.predictor.layout import Layout
 # The columns of `nodes`. Sixteen bytes a node keep a whole tree in the processor's cache.
 SLOT, THRESHOLD, LEFT, RIGHT = range(4)
 _BLOCK_CELLS = 32_768
+_SWEEP_ROWS, _SWEEP_NODES = 64, 256
+_LEVELS_AT_ONCE = 4
 
 
 class Trees(msgspec.Struct, frozen=True, tag="trees"):
@@ -44,6 +46,8 @@ class Trees(msgspec.Struct, frozen=True, tag="trees"):
             require_within(children, 0, count, "nodes")
             # A walk that only moves forward must end.
             require((children >= np.arange(count)).all(), "order of nodes")
+        stays = self.nodes[:, LEFT:] == np.arange(count)[:, None]
+        require((stays[:, 0] == stays[:, 1]).all(), "leaves")
         splits = np.count_nonzero(self.nodes[:, LEFT] != self.nodes[:, RIGHT])
         require(len(self.roots) + 2 * splits == count, "number of trees")
         self.leaves.check(outputs, "leaves")
@@ -68,18 +72,19 @@ def _walk(
     leaf_values: Floats,
     start: Floats,
 ) -> Floats:
-    """Moves a block of rows down one tree a level at a time.
+    """Moves a block of rows down one tree at a time.
 
-    The inner loop has no branch to mispredict and no step that waits on the one before, which
-    makes it several times as fast as following one row to its leaf. Indices are unsigned because
+    Neither way of doing so has a branch to mispredict or a row that waits on the one before, which
+    makes them several times as fast as following one row to its leaf. Indices are unsigned because
     Numba tests every signed one for being negative.
     """
     count, width = matrix.shape
     block = max(1, min(count, max(64, _BLOCK_CELLS // width)))
     sums = np.empty((count, len(start)))
     # Each value twice: a gap is below every threshold in one copy, and above it in the other.
-    doubled = np.empty((block, 2 * width), np.float32)
-    reached, moving = np.empty(block, np.uint32), np.empty(block, np.uint32)
+    doubled = np.empty((2 * width, block), np.float32)
+    reached = np.empty(block, np.uint32)
+    moving, moved_to = np.empty(block + 1, np.uint32), np.empty(block, np.uint32)
     for first in range(0, count, block):
         size = min(block, count - first)
         for i in range(size):
@@ -87,24 +92,56 @@ def _walk(
                 sums[first + i, output] = start[output]
             for slot in range(width):
                 value = matrix[first + i, slot]
-                doubled[i, 2 * slot] = -np.inf if value != value else value
-                doubled[i, 2 * slot + 1] = np.inf if value != value else value
-        for root in roots:
+                doubled[2 * slot, i] = -np.inf if value != value else value
+                doubled[2 * slot + 1, i] = np.inf if value != value else value
+        for tree, root in enumerate(roots):
             for i in range(size):
-                reached[i], moving[i] = root, i
-            active = size
-            while active:
-                still = 0
-                for i in range(active):
-                    row = moving[i]
-                    node = reached[row]
-                    above = doubled[row, nodes[node, SLOT]] > floats[node, THRESHOLD]
-                    child = nodes[node, np.uint64(LEFT + above)]
-                    reached[row], moving[np.uint64(still)] = child, row
-                    still += child != node
-                active = still
+                reached[i] = root
+            at, last = root, root
+            while size >= _SWEEP_ROWS and at <= last < root + _SWEEP_NODES:
+                last = max(last, np.int64(nodes[at, LEFT]), np.int64(nodes[at, RIGHT]))
+                at += 1
+            if at > last:
+                # A small tree: each split is tried on all rows, many to an instruction.
+                for at in range(root, last + 1):
+                    here, left, right = np.uint32(at), nodes[at, LEFT], nodes[at, RIGHT]
+                    if left == here:
+                        continue
+                    column, threshold = nodes[at, SLOT], floats[at, THRESHOLD]
+                    for i in range(size):
+                        child = right if doubled[column, i] > threshold else left
+                        was = reached[i]
+                        reached[i] = child if was == here else was
+            else:
+                # A large one: rows go down a level at a time, and drop out at their leaves.
+                stop = roots[tree + 1] if tree + 1 < len(roots) else len(nodes)
+                if 0 < stop - root < 16 * size:
+                    # A forest outgrows the cache. Reading a tree in order fetches it several times
+                    # as fast as the walk would. The sum is stored so that the reads are kept.
+                    read = 0
+                    for at in range(root, stop, 4):
+                        read += nodes[np.uint64(at), SLOT] + leaf_starts[np.uint64(at)]
+                    for at in range(leaf_starts[root], leaf_starts[stop], 8):
+                        read += leaf_outputs[np.uint64(at)] + (leaf_values[np.uint64(at)] > 0)
+                    moving[block] = read > 0
+                for i in range(size):
+                    moving[i], moved_to[i] = i, root
+                active = size
+                while active:
+                    for _ in range(_LEVELS_AT_ONCE):
+                        for i in range(active):
+                            node = moved_to[i]
+                            above = doubled[nodes[node, SLOT], moving[i]] > floats[node, THRESHOLD]
+                            moved_to[i] = nodes[node, np.uint64(LEFT + above)]
+                    still = 0
+                    for i in range(active):
+                        row, node = moving[i], moved_to[i]
+                        reached[row] = node
+                        moving[np.uint64(still)], moved_to[np.uint64(still)] = row, node
+                        still += nodes[node, LEFT] != node
+                    active = still
             for i in range(size):
                 leaf, place = reached[i], np.uint64(first + i)
-                for at in range(np.uint64(leaf_starts[leaf]), np.uint64(leaf_starts[leaf + 1])):
-                    sums[place, np.uint32(leaf_outputs[at])] += leaf_values[at]
+                for cell in range(np.uint64(leaf_starts[leaf]), np.uint64(leaf_starts[leaf + 1])):
+                    sums[place, np.uint32(leaf_outputs[cell])] += leaf_values[cell]
     return sums

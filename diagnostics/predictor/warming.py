@@ -6,6 +6,8 @@ from diagnostics.predictor.fitted import Fitted, Model
 from diagnostics.predictor.layout import Layout
 from diagnostics.predictor.network import Network
 from diagnostics.predictor.points import Kernel, Neighbours, Points
+from diagnostics.predictor.scanning import FEWEST_ROWS, scan
+from diagnostics.predictor.text import Vocabulary
 from diagnostics.predictor.trees import Trees
 
 
@@ -27,3 +29,5 @@ def warm_up() -> None:
     for model in models:
         layout = Layout(isinstance(model, Trees), 1, first, none, none, one, one, none, none, none)
         Fitted(layout, model, "logits", first, 1).predict(Features(square, Sparse.empty(1)), first)
+    Vocabulary((), one).encode([""], 0)
+    scan(b'{"rows":[%b]}' % b",".join([b'{"a":1}'] * 3 * FEWEST_ROWS))

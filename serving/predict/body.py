@@ -3,6 +3,7 @@
 import codecs
 import json
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -10,6 +11,7 @@ from django.http import HttpRequest
 
 from diagnostics import limits
 from diagnostics.errors import Refused
+from diagnostics.predictor.scanning import scan
 
 SHAPE = 'Send JSON like {"rows": [{"column": value, ...}, ...]}.'
 CHUNK_BYTES = 1 << 20
@@ -26,7 +28,7 @@ class _Body(msgspec.Struct):
 _decoder = msgspec.json.Decoder(_Body)
 
 
-def read_rows(request: HttpRequest) -> list[dict[str, Any]]:
+def read_rows(request: HttpRequest) -> Sequence[dict[str, Any]]:
     # Windows editors and PowerShell put a byte-order mark before the JSON that they save.
     data = _read(request, limits.PREDICT_BYTES + 1).removeprefix(codecs.BOM_UTF8)
     if len(data) > limits.PREDICT_BYTES:
@@ -35,7 +37,7 @@ def read_rows(request: HttpRequest) -> list[dict[str, Any]]:
             field="rows",
         )
     try:
-        rows = _decoder.decode(data).rows
+        rows = scan(data) or _decoder.decode(data).rows
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         _refuse_not_finite(data)
         raise Refused(f"{error}. {SHAPE}", field="rows") from error

@@ -1,4 +1,5 @@
 import base64
+import json
 import unicodedata
 from contextlib import suppress
 
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 
 from diagnostics.errors import Refused
 from diagnostics.predictor.dates import date_parts
-from diagnostics.predictor.text import terms_in
+from diagnostics.predictor.scanning import scan
+from diagnostics.predictor.text import Vocabulary, terms_in
 from diagnostics.recipe import Recipe
 from diagnostics.training import train
 from tests.diagnostics.training.problems import KINDS, every_kind, mixed_frame, picture, problem
@@ -139,6 +141,55 @@ CELLS = st.none() | st.booleans() | st.integers() | st.floats() | st.text()
 def test_any_cell_is_either_refused_or_gets_real_probabilities(predictor, column, cell):
     with suppress(Refused):
         assert np.sum(answer(predictor, **{column: cell})[0]) == pytest.approx(1)
+
+
+def outcome(predictor, rows):
+    try:
+        found = predictor.predict_rows(rows)
+    except Refused as refusal:
+        return refusal.message, refusal.field
+    return found.predictions, found.probabilities.tolist(), found.warnings
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"age": None, "member": True, "zip": 1001, "day": "03/02/2024", "note": None},
+        {"job": "astronaut", "photo": PHOTO},
+        {"age": "41"},
+        {"age": True},
+        {"job": 3},
+        {"day": "soon"},
+    ],
+)
+@pytest.mark.parametrize("left_out", ["agee", "hours"])
+def test_a_scanned_batch_gets_the_same_answers_warnings_and_refusals(predictor, changes, left_out):
+    rows = [ROW | {"photo": None, "age": n % 50, "agee": 1} for n in range(250)]
+    rows[170] |= changes
+    for unwanted in (None, left_out):
+        rows = [{name: row[name] for name in row if name != unwanted} for row in rows]
+        scanned = scan(json.dumps({"rows": rows}).encode())
+        assert outcome(predictor, scanned) == outcome(predictor, rows)
+
+
+def test_a_text_is_weighed_by_its_known_words_and_pairs():
+    vocabulary = Vocabulary(("to be", "be", "or", "be to"), np.array([1.0, 2.0, 3.0, 4.0, 5.0]))
+    found = vocabulary.encode(["To be, or not to BE", "to", None, "be"], first_slot=10)
+    assert found.starts.tolist() == [0, 3, 4, 5, 6]
+    assert found.slots.tolist() == [10, 11, 12, 14, 14, 11]
+    first = np.array([2**0.5, 2 * 2**0.5, 3]) * 3 / 19**0.5
+    assert found.values == pytest.approx([*first, 3, 3, 3])
+
+
+@pytest.mark.parametrize("model", ["boosting", "forest"])
+def test_trees_answer_a_row_alike_alone_and_in_a_batch(model):
+    frame = mixed_frame(rows=1500)
+    frame["y"] = np.random.default_rng(0).permutation(frame["y"])  # Noise grows large trees.
+    table, *rest = problem(frame)
+    trees = train(table, *rest, Recipe(model, {"n_estimators": 3} if model == "forest" else {}))
+    rows = table.rows(table.frame.index.to_numpy()[:300], trees.outputs.inputs)
+    alone = [trees.predictor.predict_rows([row]).probabilities[0].tolist() for row in rows]
+    assert trees.predictor.predict_rows(rows).probabilities.tolist() == alone
 
 
 def test_terms_keep_accents_and_vowel_signs_and_split_unspaced_scripts():
