@@ -38,6 +38,11 @@ def confusion_of(rows: Rows) -> Confusion:
 
 
 def class_table(rows: Rows) -> tuple[ClassRow, ...]:
+    if rows.has_several_labels:
+        return tuple(
+            replace(class_table(rows.only(at))[1], name=name)
+            for at, name in enumerate(rows.classes)
+        )
     counts = _confusion_counts(rows)
     grouped = rows.unit_count < (1 - GROUPED_SHARE) * len(rows)
 

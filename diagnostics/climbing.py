@@ -26,6 +26,10 @@ def needs_folds(scorer: Scorer, split: Split) -> bool:
     dev = scorer.on("dev").labelled
     if len(dev) < SMALL_DEV:
         return True
+    if dev.has_several_labels:
+        # Every label gets a verdict of its own, whatever the average.
+        no, yes = ((dev.actual == side).sum(axis=0) for side in (0, 1))
+        return bool(min(no.min(), yes.min()) < SMALL_CLASS or (no + yes).min() < SMALL_DEV)
     by_class = metric.name == "balanced_accuracy" or metric.average in ("binary", "macro")
     if not by_class:
         return False

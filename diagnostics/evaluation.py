@@ -12,15 +12,17 @@ from diagnostics.climbing import climb, climb_out_of_fold, needs_folds
 from diagnostics.curves import learning_curve
 from diagnostics.estimate import PartError
 from diagnostics.finding import Finding, Severity, leaking_columns
-from diagnostics.findings import check_predictions
+from diagnostics.findings import about_label, check_predictions
 from diagnostics.gaps import Ladder
 from diagnostics.goal import Goal
 from diagnostics.predictions import Baselines, Outputs
 from diagnostics.recipe import Recipe
-from diagnostics.report import Report
+from diagnostics.report import LabelReport, Report
 from diagnostics.scoring import UNSEALED, Scorer
+from diagnostics.sharing import judge_sharing
 from diagnostics.slices.weak import weak_slices
 from diagnostics.split import Part, Split
+from diagnostics.synthesis.effect import effect_of, memorised_pool
 from diagnostics.table import Table
 from diagnostics.verdict import judge
 from diagnostics.wording import Teller, first_flaw
@@ -47,7 +49,15 @@ def evaluate(
         pooled = climb_out_of_fold(ladder, scorer, outputs, baselines)
     weighed = pooled or ladder
 
+    synthesis = effect_of(table, goal, split, scorer, outputs)
+    findings = tuple(findings)
+    labels = tuple(
+        _evaluate_label(at, table, goal, split, recipe, outputs, baselines, findings)
+        for at in range(len(goal.target.labels))
+    )
     found = [
+        *_flaws_of(labels, findings),
+        *memorised_pool(metric.name, synthesis),
         *suspicions.still_relevant(findings, metric, recipe.drop, goal.target.column),
         *check_predictions(table, goal.target, split, outputs, baselines),
         *suspicions.cannot_fit_a_few_rows(scorer, outputs),
@@ -73,8 +83,10 @@ def evaluate(
         check.met is False and not limit.metric
         for limit, check in zip(goal.limits, limits, strict=True)
     )
-    adviser = Adviser(teller, recipe, goal.target.task, trained_on, outputs, curve, too_big)
-    unsliced = (goal.target.column, split.plan.split_column, *leaking_columns(ordered))
+    unsliced = (*goal.target.columns, split.plan.split_column, *leaking_columns(ordered))
+    adviser = Adviser(
+        teller, recipe, goal.target.task, trained_on, outputs, curve, too_big, table.columns
+    )
     dev_ids = dev.covered_by(outputs.predictions).ids
     return Report(
         task=goal.target.task,
@@ -94,14 +106,59 @@ def evaluate(
         notes=(*notes, *outputs.notes, *split.notes),
         baselines=yardsticks.list_baselines(scorer, goal, baselines, guesses, ladder.dev),
         limits=limits,
-        confusion=breakdowns.confusion_of(dev_rows) if has_classes else None,
-        residuals=None if has_classes else breakdowns.residual_sample(dev, outputs),
+        confusion=breakdowns.confusion_of(dev_rows) if has_classes and not labels else None,
+        residuals=None
+        if has_classes or metric.name == "loss"
+        else breakdowns.residual_sample(dev, outputs),
         classes=breakdowns.class_table(dev_rows) if has_classes else (),
         sources=breakdowns.source_table(table, goal, split, scorer, outputs, errors),
         slices=weak_slices(table, metric, dev_rows, dev_ids, unsliced),
         curve=curve,
+        train_sent=not recipe.claims
+        or bool(len(scorer.on("train").covered_by(outputs.predictions).ids)),
+        synthesis=synthesis,
         losses=tuple(loss for loss in outputs.losses if np.isfinite(loss)),
+        labels=labels,
+        sharing=judge_sharing(scorer, outputs),
     )
+
+
+def _evaluate_label(
+    at: int,
+    table: Table,
+    goal: Goal,
+    split: Split,
+    recipe: Recipe,
+    outputs: Outputs,
+    baselines: Baselines,
+    findings: tuple[Finding, ...],
+) -> LabelReport:
+    own = goal.only(at)
+    name, classes = own.target.column, own.target.classes
+    report = evaluate(
+        table,
+        own,
+        replace(split, notes=()),
+        recipe,
+        outputs.only(at, classes),
+        baselines.only(at, classes),
+        [finding for finding in findings if finding.label in ("", name)],
+    )
+    # One label has no threshold, level or test of its own to set or look at.
+    advice = tuple(it for it in report.advice if it.step not in ("threshold", "reference"))
+    return LabelReport(name, replace(report, advice=advice, stages=report.stages[:2]))
+
+
+def _flaws_of(labels: Iterable[LabelReport], known: tuple[Finding, ...]) -> list[Finding]:
+    """What one label's predictions show to be broken, which spoils the overall score too."""
+    codes = {finding.code for finding in known}
+    return [
+        about_label(label.name, finding)
+        for label in labels
+        for finding in label.report.findings
+        if finding.code not in codes
+        and (finding.severity == "fault" or finding.code == "suspect-a-bug")
+    ]
 
 
 def error_on(

@@ -96,7 +96,7 @@ def _baselines_without(
 def _baselines(
     table: Table, target: Target, split: Split, drop: Sequence[str], progress: Progress
 ) -> Baselines:
-    unread = {target.column, *split.plan.not_inputs, *drop}
+    unread = {*target.columns, *split.plan.not_inputs, *drop}
     if all(column.name in unread or column.type == "id" for column in table.columns):
         # Every input gives the answer away, which leaves the baselines nothing honest to read.
         return Baselines(target.classes, {})

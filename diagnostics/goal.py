@@ -1,7 +1,7 @@
 """What a team is trying to do: one metric to optimize, limits to meet, and levels to aim at."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from diagnostics.metrics.catalogue import METRICS, MetricKind
@@ -122,9 +122,17 @@ class Goal:
             levels, key=lambda it: (not it.proxy, it.source == "all", it.error), default=None
         )
 
+    def only(self, at: int) -> "Goal":
+        """For one of several labels. Levels and limits were stated for them all, so stay behind."""
+        target = self.target.only(at)
+        metric = replace(self.metric, name=self.metric.name.removeprefix("label_"))
+        if "positive" in metric.kind.options:
+            metric = replace(metric, average="binary", positive=target.classes[1])
+        return Goal(target, metric)
+
     @property
     def columns(self) -> tuple[str, ...]:
         """The columns that scoring reads, the target first."""
         metrics = [self.metric, *(limit.metric for limit in self.limits if limit.metric)]
         names = [name for it in metrics for name in (it.weight, it.group) if name]
-        return tuple(dict.fromkeys([self.target.column, *names]))
+        return tuple(dict.fromkeys([*self.target.columns, *names]))

@@ -1,13 +1,14 @@
 """Proposing a goal for a table, and checking one against it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from diagnostics import limits
 from diagnostics.errors import Refused
-from diagnostics.goal import Goal, Limit, Metric, Reference
+from diagnostics.goal import Average, Goal, Limit, Metric, Reference
 from diagnostics.metrics.catalogue import kind_for
 from diagnostics.table import Table
 from diagnostics.target import Target, Task
@@ -19,7 +20,7 @@ RARE = 0.2
 
 def propose_goal(
     table: Table,
-    target: str,
+    target: str | Sequence[str],
     *,
     task: Task | None = None,
     metric: str | Metric | None = None,
@@ -52,8 +53,12 @@ def _class_counts(table: Table, target: Target) -> list[int]:
 
 
 def _usual_metric(table: Table, target: Target) -> str:
+    if target.task == "loss":
+        return "loss"
     if target.task == "regression":
         return "rmse"
+    if target.labels:
+        return "f1"
     counts = _class_counts(table, target)
     if min(counts) >= RARE * sum(counts) / len(counts):
         return "accuracy"
@@ -94,7 +99,8 @@ def _check_metric(table: Table, target: Target, metric: Metric, field: str) -> M
 
 def _with_average(table: Table, target: Target, metric: Metric, field: str) -> Metric:
     one_class = target.task == "binary" or metric.positive is not None
-    average = metric.average or ("binary" if one_class else "macro")
+    pooled: Average = "micro" if target.labels and "average" in metric.kind.options else "macro"
+    average = metric.average or ("binary" if one_class else pooled)
     if average == "micro" and "average" not in metric.kind.options:
         raise Refused(f"{metric.kind.title} has no micro average.", field=field)
     if average != "binary":

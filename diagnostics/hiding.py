@@ -38,11 +38,12 @@ def hide_test_labels(table: Table, goal: Goal, split: Split, withheld: Collectio
     scored = tuple(column for column in columns if column.name in goal.columns)
     answers = Table(frame[[column.name for column in scored]].copy(), scored)
 
-    target = goal.target.column
-    frame[target] = labels = frame[target].mask(np.isin(ids, parts.ids_in("test")))
-    if isinstance(labels.dtype, pd.CategoricalDtype) and table.column(target).words is None:
-        frame[target] = labels.cat.remove_unused_categories()
-    shown = tuple(_recount(it, labels) if it.name == target else it for it in columns)
+    targets = goal.target.columns
+    for target in targets:
+        frame[target] = labels = frame[target].mask(np.isin(ids, parts.ids_in("test")))
+        if isinstance(labels.dtype, pd.CategoricalDtype) and table.column(target).words is None:
+            frame[target] = labels.cat.remove_unused_categories()
+    shown = tuple(_recount(it, frame[it.name]) if it.name in targets else it for it in columns)
     return Hidden(Table(frame, shown), answers, parts)
 
 

@@ -1,7 +1,7 @@
 """What a model said about rows. Every report is computed from these alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 import numpy as np
@@ -14,7 +14,10 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Predictions:
-    """`ids` ascend. `values` are quantities, or positions in the target's classes."""
+    """`ids` ascend. `values` are quantities, or positions in the target's classes.
+
+    With several labels, each has a column: 1 or 0 in `values`, and the probability of yes.
+    """
 
     ids: NDArray[np.int64]
     values: NDArray[np.float64]
@@ -34,6 +37,12 @@ class Predictions:
         probabilities = None if self.probabilities is None else self.probabilities[at]
         return Predictions(self.ids[at], self.values[at], probabilities)
 
+    def only(self, at: int) -> "Predictions":
+        """One of several labels, as two classes."""
+        yes = None if self.probabilities is None else self.probabilities[:, at]
+        both = None if yes is None else np.column_stack([1 - yes, yes])
+        return Predictions(self.ids, self.values[:, at], both)
+
 
 @dataclass(frozen=True)
 class SideFit:
@@ -44,6 +53,27 @@ class SideFit:
     seen: Predictions
     held_out: Predictions
 
+    def only(self, at: int) -> "SideFit":
+        return replace(self, seen=self.seen.only(at), held_out=self.held_out.only(at))
+
+
+@dataclass(frozen=True)
+class PoolProbe:
+    """Training rows mixed with the backgrounds that were used, and with those kept out."""
+
+    used: int
+    kept_out: int
+    on_used: Predictions
+    on_kept_out: Predictions
+
+
+@dataclass(frozen=True)
+class Controls:
+    """What a run with synthesis is compared with. `without` is the same recipe with none."""
+
+    without: Predictions
+    pool: PoolProbe | None = None
+
 
 @dataclass(frozen=True)
 class Footprint:
@@ -52,6 +82,8 @@ class Footprint:
     latency_ms: float
     size_bytes: int
     memory_bytes: int
+    # The part of both sizes that is a pretrained backbone, which a server holds only once.
+    shared_bytes: int = 0
 
 
 @dataclass(frozen=True)
@@ -62,6 +94,14 @@ class Baselines:
     predictions: dict[str, Predictions]
     # Train and dev rows pooled, each predicted by a fit that did not see it. Only when asked for.
     folds: dict[str, Predictions] = field(default_factory=dict)
+
+    def only(self, at: int, classes: tuple[str, ...]) -> "Baselines":
+        """One of several labels, whose no and yes are `classes`."""
+        predictions, folds = (
+            {name: said.only(at) for name, said in models.items()}
+            for models in (self.predictions, self.folds)
+        )
+        return Baselines(classes, predictions, folds)
 
     def save(self, file: IO[bytes]) -> None:
         packing.save(file, "set of baselines", FORMAT, self)
@@ -98,8 +138,26 @@ class Outputs:
     notes: tuple[str, ...] = ()
     # Only for a run that leaves columns out: the baselines fitted again without them.
     baselines: Baselines | None = None
+    # Only for a network per label: one shared network with the same settings, on unseen rows.
+    # Those are the rows of `folds`, or else dev.
+    shared: Predictions | None = None
+    controls: Controls | None = None
     # A timing, so the one thing here that differs between two runs with the same seed.
     footprint: Footprint | None = field(default=None, compare=False)
+
+    def only(self, at: int, classes: tuple[str, ...]) -> "Outputs":
+        """One of several labels, whose no and yes are `classes`."""
+        return Outputs(
+            classes,
+            self.predictions.only(at),
+            self.inputs,
+            half_data=self.half_data and self.half_data.only(at),
+            curve=tuple(fit.only(at) for fit in self.curve),
+            folds=tuple(fit.only(at) for fit in self.folds),
+            few_rows=self.few_rows and self.few_rows.only(at),
+            converged=self.converged,
+            baselines=self.baselines and self.baselines.only(at, classes),
+        )
 
     def save(self, file: IO[bytes]) -> None:
         packing.save(file, "run output", FORMAT, self)

@@ -75,7 +75,19 @@ class Advice:
     hypothesis: str = ""
     gap: Fault | None = None
     # What a page can offer for advice that is no change of model or parameters.
-    step: Literal["drop-leaks", "threshold", "curve", "tally", "reference"] | None = None
+    step: (
+        Literal[
+            "drop-leaks",
+            "threshold",
+            "curve",
+            "tally",
+            "reference",
+            "pretrained",
+            "fine-tune",
+            "synthesis",
+        ]
+        | None
+    ) = None
 
 
 @dataclass(frozen=True)
@@ -188,6 +200,56 @@ class Curve:
 
 
 @dataclass(frozen=True)
+class LabelReport:
+    """One of several labels, diagnosed as two classes on the rows that have it."""
+
+    name: str
+    report: "Report"
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """A network for each label against one that they share, on the same unseen rows."""
+
+    # None when the difference could be luck.
+    winner: Literal["shared", "separate"] | None
+    sentence: str
+    separate: PartError
+    shared: PartError
+    # The error of separate networks minus that of the shared one.
+    gain: Estimate
+
+
+@dataclass(frozen=True)
+class PoolCheck:
+    """Errors on training images mixed with the backgrounds used, and with those kept out."""
+
+    used: int
+    kept_out: int
+    on_used: PartError
+    on_kept_out: PartError
+    difference: Estimate
+    memorised: bool
+
+
+@dataclass(frozen=True)
+class SynthesisEffect:
+    """The run against the same recipe without synthesis, on the same rows."""
+
+    outcome: Literal["worked", "traded", "backfired", "cannot tell"]
+    sentence: str
+    # Mismatch, unless the split has no train-dev part to measure it with.
+    gap: Fault
+    without: Errors
+    gap_without: Estimate | None
+    gap_with: Estimate | None
+    narrowed: Estimate | None
+    # By how much dev error fell.
+    dev_gain: Estimate | None
+    pool: PoolCheck | None
+
+
+@dataclass(frozen=True)
 class Report:
     task: Task
     metric: str
@@ -217,6 +279,11 @@ class Report:
     slices: tuple[Slice, ...] = ()
     curve: Curve | None = None
     losses: tuple[float, ...] = ()
+    # False for a model trained elsewhere that came without any training row.
+    train_sent: bool = True
+    labels: tuple[LabelReport, ...] = ()
+    sharing: Sharing | None = None
+    synthesis: SynthesisEffect | None = None
     format: int = FORMAT
 
     @property

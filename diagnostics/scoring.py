@@ -11,7 +11,7 @@ from diagnostics.metrics.rows import Floats, Rows, Undefined, deal_lumps
 from diagnostics.predictions import Predictions
 from diagnostics.split import PARTS, Part, Split
 from diagnostics.table import Table
-from diagnostics.truth import truth
+from diagnostics.truth import has_label, truth
 
 UNSEALED: tuple[Part, ...] = ("train", "train_dev", "dev")
 
@@ -33,7 +33,7 @@ class Scorer:
         in_table = table.frame.index.get_indexer(split.ids[in_split])  # type: ignore[arg-type]
         actual = truth(table, goal.target)[in_table]
         # A later version of the table may have lost a row, or its label.
-        known = (in_table >= 0) & ~np.isnan(actual)
+        known = (in_table >= 0) & has_label(actual)
         in_split, in_table = in_split[known], in_table[known]
         weights, groups = np.ones(len(in_table)), np.zeros(len(in_table), np.intp)
         if metric.weight is not None:
@@ -102,4 +102,6 @@ class Scorer:
         if self.metric.average == "macro" or self.metric.name == "balanced_accuracy":
             # Each averaged class holds three sums.
             skipped = len(rows.classes) - max(len(sums.right) // 3 for _, sums in averaged)
+        if rows.has_several_labels:
+            return f"{skipped} label{'s' if skipped > 1 else ''}" if skipped else None
         return f"{skipped} class{'es' if skipped > 1 else ''}" if skipped else None

@@ -60,7 +60,7 @@ def no_better_than_guessing(
 
 
 def cannot_fit_a_few_rows(scorer: Scorer, outputs: Outputs) -> list[Finding]:
-    if outputs.few_rows is None:
+    if outputs.few_rows is None or scorer.labelled.has_several_labels:
         return []
     rows = scorer.rows(outputs.few_rows.seen, outputs.classes)
     if len(rows) < FEWEST_TO_FIT:

@@ -59,7 +59,9 @@ def probability_curves(
     if positive not in rows.classes:
         raise Refused(f"“{positive}” is not a class of “{goal.target.column}”.", field="positive")
     at = rows.classes.index(positive)
-    scores, actual = rows.probabilities[:, at], rows.actual == at
+    if rows.has_several_labels:
+        rows, at = rows.only(at), 1
+    scores, actual = rows.known_probabilities()[:, at], rows.actual == at
     if actual.all() or not actual.any():
         return None
     order = Ordering.of(scores, actual, np.ones(len(rows)))

@@ -24,4 +24,5 @@ def without_verdict(report: Report) -> Report:
         # Some are written only for one verdict.
         notes=(),
         curve=curve,
+        labels=tuple(replace(it, report=without_verdict(it.report)) for it in report.labels),
     )

@@ -29,22 +29,37 @@ class Rival:
 
 def guessers(scorer: Scorer, *parts: Part) -> list[Rival]:
     """Ways of answering that ignore the inputs, learnt from train and scored on `parts`."""
+    if scorer.metric.name == "loss":
+        return []  # Nothing says what loss a guess would have.
     learnt, rows = scorer.on("train").labelled, scorer.on(*parts).labelled
     if not len(learnt):
         learnt = rows
     found = []
     if rows.classes:
-        even = np.full(len(rows.classes), 1 / len(rows.classes))
+        even = np.full(len(rows.classes), 1 / (2 if rows.has_several_labels else len(rows.classes)))
         guessed = replace(rows, probabilities=np.broadcast_to(even, (len(rows), len(even))))
         with suppress(Undefined):
             expected = Draws.exactly(error_of(scorer.metric, guessed))
             found.append(Rival("random", "Guessing at random", Measured.of(expected, len(rows))))
     if len(rows):
-        name, constant = _constant_answer(learnt, rows)
-        with suppress(Undefined):
-            measured = measure(scorer.metric, constant)
-            found.append(Rival("majority" if rows.classes else "mean", name, measured))
+        several = rows.has_several_labels
+        answers = _constant_labels(learnt, rows) if several else [_constant_answer(learnt, rows)]
+        for name, constant in answers:
+            with suppress(Undefined):
+                measured = measure(scorer.metric, constant)
+                found.append(Rival("majority" if rows.classes else "mean", name, measured))
     return found
+
+
+def _constant_labels(learnt: Rows, rows: Rows) -> list[tuple[str, Rows]]:
+    """Most labels are mostly no, which scores no F1 at all, so yes to all is a rival too."""
+    shares = (learnt.actual == 1).sum(axis=0) / learnt.known.sum(axis=0).clip(1)
+    chances = np.broadcast_to(shares, rows.actual.shape)
+    answers = {"Always each label's commoner answer": chances > 0.5, "Always yes": chances >= 0}
+    return [
+        (name, replace(rows, predicted=said.astype(np.float64), probabilities=chances))
+        for name, said in answers.items()
+    ]
 
 
 def _constant_answer(learnt: Rows, rows: Rows) -> tuple[str, Rows]:
@@ -83,6 +98,9 @@ def list_baselines(
 def check_limits(
     table: Table, goal: Goal, split: Split, outputs: Outputs, claims: Claims | None = None
 ) -> tuple[LimitCheck, ...]:
+    if outputs.footprint:
+        claims = None  # An uploaded model is measured here.
+
     def value_of(limit: Limit) -> float | None:
         if limit.metric:
             dev = Scorer.of(table, replace(goal, metric=limit.metric), split, ("dev",))

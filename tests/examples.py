@@ -23,5 +23,20 @@ def customers(rows=400, seed=0):
     return frame
 
 
+MOODS = ["loud", "fast", "sad"]
+
+
+def songs(rows=400, seed=0, missing=0.2):
+    """Three labels that follow the inputs with noise, each spelt its own way and partly blank."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(rows, 3)).round(3), columns=["volume", "tempo", "pitch"])
+    scores = frame.to_numpy() @ [[1, 0.5, -0.5], [0, 1, 0], [0, 0, 1]] - [0, 0.5, 0.8]
+    marks = (scores + rng.normal(0, 0.5, scores.shape) > 0).astype(int)
+    spellings = [("0", "1"), ("no", "yes"), ("false", "true")]
+    for name, words, own in zip(MOODS, spellings, marks.T, strict=True):
+        frame[name] = pd.Series(np.array(words)[own]).mask(rng.random(rows) < missing)
+    return frame
+
+
 def as_csv(frame):
     return frame.to_csv(index=False).encode()

@@ -1,6 +1,6 @@
 """What every check is given. Test labels are removed here, before any check runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from diagnostics.columns import Column
 from diagnostics.findings.neighbours import Outcome
-from diagnostics.split import Split
+from diagnostics.split import PARTS, Split
 from diagnostics.splitting.cells import Floats, Ints, firsts, input_columns, numbered, quantities
 from diagnostics.table import Table
 from diagnostics.target import Target
@@ -66,5 +66,9 @@ class Evidence:
 def gather(table: Table, target: Target, split: Split) -> Evidence:
     labels = truth(table, target).copy()
     labels[split.positions("test", "unlabelled")] = np.nan
+    if target.beside:
+        # A row is in a part for any of several labels, but is evidence only about those it has.
+        lacking = np.isnan(labels) & (split.parts != PARTS.index("test"))
+        split = replace(split, parts=np.where(lacking, PARTS.index("unlabelled"), split.parts))
     visible = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(labels)))
     return Evidence(table, target, split, input_columns(table, target, split.plan), labels, visible)

@@ -29,7 +29,7 @@ def constant_column(evidence: Evidence) -> Iterator[Finding]:
 
 
 def identifier_column(evidence: Evidence) -> Iterator[Finding]:
-    in_use = (evidence.target.column, *evidence.split.plan.not_inputs)
+    in_use = (*evidence.target.columns, *evidence.split.plan.not_inputs)
     names = tuple(c.name for c in evidence.table.columns if c.type == "id" and c.name not in in_use)
     if names:
         message = (

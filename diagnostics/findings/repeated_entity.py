@@ -45,7 +45,7 @@ def repeated_entity(evidence: Evidence) -> Iterator[Finding]:
     # In a split by time, meeting the same entities again is the task.
     if plan.group is not None or plan.time is not None:
         return
-    left_out = (evidence.target.column, *plan.not_inputs)
+    left_out = (*evidence.target.columns, *plan.not_inputs)
     columns = [
         c for c in evidence.table.columns if c.name not in left_out and _repeats(evidence, c)
     ]

@@ -159,6 +159,13 @@ MLP = Family(
             "layers", (100,), 1, 2_048,
         ),
         Knob(
+            "shared", "One network for all labels",
+            "With “true”, the labels share the hidden layers, so each can gain from what the "
+            "others teach. With “false”, each has a network of its own, and the two ways are "
+            "compared.",
+            "choice", False, choices=(False, True), tasks=("multilabel",),
+        ),
+        Knob(
             "alpha", "Regularisation (alpha)", "Higher pulls the weights towards zero.",
             "float", 1e-4, 0, 1e6,
         ),

@@ -4,7 +4,7 @@ from typing import Literal
 from diagnostics.recipe import Param
 from diagnostics.target import Task
 
-CLASSES: tuple[Task, ...] = ("binary", "multiclass")
+CLASSES: tuple[Task, ...] = ("binary", "multiclass", "multilabel")
 QUANTITY: tuple[Task, ...] = ("regression",)
 MAX_LAYERS = 8
 

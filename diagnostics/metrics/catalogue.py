@@ -9,6 +9,7 @@ from diagnostics.target import Task
 Option = Literal["positive", "average", "beta", "costs"]
 
 CLASSES: tuple[Task, ...] = ("binary", "multiclass")
+LABELS: tuple[Task, ...] = ("multilabel",)
 QUANTITY: tuple[Task, ...] = ("regression",)
 
 
@@ -40,9 +41,17 @@ METRICS = {
         MetricKind(
             "accuracy",
             "Accuracy",
-            CLASSES,
+            CLASSES + LABELS,
             "The share of rows predicted right. It misleads when a class is rare.",
             "error",
+        ),
+        MetricKind(
+            "label_accuracy",
+            "Label accuracy",
+            LABELS,
+            "The share of single yes/no answers that are right. Accuracy counts a row as right "
+            "only when all its labels are.",
+            "error (Hamming loss)",
         ),
         MetricKind(
             "balanced_accuracy",
@@ -54,7 +63,7 @@ METRICS = {
         MetricKind(
             "precision",
             "Precision",
-            CLASSES,
+            CLASSES + LABELS,
             "Of the rows the model flags, the share that it was right to flag.",
             "error (1 − precision)",
             options=_BY_CLASS,
@@ -62,7 +71,7 @@ METRICS = {
         MetricKind(
             "recall",
             "Recall",
-            CLASSES,
+            CLASSES + LABELS,
             "Of the rows that should be flagged, the share that the model finds.",
             "error (1 − recall)",
             options=_BY_CLASS,
@@ -70,7 +79,7 @@ METRICS = {
         MetricKind(
             "f1",
             "F1",
-            CLASSES,
+            CLASSES + LABELS,
             "One number for precision and recall, high only when both are.",
             "error (1 − F1)",
             options=_BY_CLASS,
@@ -78,7 +87,7 @@ METRICS = {
         MetricKind(
             "fbeta",
             "F-beta",
-            CLASSES,
+            CLASSES + LABELS,
             "Like F1, with recall counting beta times as much as precision.",
             "error (1 − F-beta)",
             options=(*_BY_CLASS, "beta"),
@@ -86,7 +95,7 @@ METRICS = {
         MetricKind(
             "jaccard",
             "Jaccard",
-            CLASSES,
+            CLASSES + LABELS,
             "The rows both flagged and true, as a share of those that are either.",
             "error (1 − Jaccard)",
             options=_BY_CLASS,
@@ -94,7 +103,7 @@ METRICS = {
         MetricKind(
             "roc_auc",
             "ROC AUC",
-            CLASSES,
+            CLASSES + LABELS,
             "How often a positive row is ranked above a negative one. Guessing scores 50%.",
             "error (1 − AUC)",
             needs_probabilities=True,
@@ -103,7 +112,7 @@ METRICS = {
         MetricKind(
             "average_precision",
             "Average precision",
-            CLASSES,
+            CLASSES + LABELS,
             "Precision averaged over all thresholds. Averaged over classes too, it is mAP.",
             "error (1 − average precision)",
             needs_probabilities=True,
@@ -112,7 +121,7 @@ METRICS = {
         MetricKind(
             "log_loss",
             "Log loss",
-            CLASSES,
+            CLASSES + LABELS,
             "Judges the probabilities: being sure and wrong costs the most.",
             "log loss",
             is_score=False,
@@ -153,6 +162,15 @@ METRICS = {
             QUANTITY,
             "The share of the target's variation that is explained. Guessing the mean scores 0.",
             "error (1 − R²)",
+        ),
+        MetricKind(
+            "loss",
+            "Mean loss",
+            ("loss",),
+            "The mean of the loss that you send for each example. A perfect answer has none.",
+            "mean loss",
+            is_score=False,
+            percent=False,
         ),
     )
 }

@@ -3,13 +3,14 @@
 import numpy as np
 
 from diagnostics.goal import Metric
+from diagnostics.metrics.labelwise import label_counts
 from diagnostics.metrics.rows import LUMPS, Floats, Rows, Sums, Undefined, shares_of_a_row
 
 
 def counting_sums(metric: Metric, rows: Rows) -> Sums:
-    counts = _counts(rows)
+    counts = label_counts(metric, rows) if rows.has_several_labels else _counts(rows)
     of_hits, of_actual, of_predicted = mix = _denominator(metric)
-    pooled = metric.name == "accuracy" or metric.average == "micro"
+    pooled = metric.name in ("accuracy", "label_accuracy") or metric.average == "micro"
     if pooled:
         counts = counts.sum(axis=2, keepdims=True)
     elif metric.positive is not None:
@@ -18,6 +19,8 @@ def counting_sums(metric: Metric, rows: Rows) -> Sums:
             raise Undefined(f"no row is “{metric.positive}”")
     sizes = np.asarray(mix) @ counts.sum(axis=0)
     if not sizes.any():
+        if metric.positive is None:
+            raise Undefined("there is no yes for it to count")
         raise Undefined(f"no row is predicted to be “{metric.positive}”")
     # A class with nothing to divide by is left out of the average, not counted as zero.
     counts, sizes = counts[:, :, sizes > 0], sizes[sizes > 0]

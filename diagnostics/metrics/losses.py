@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from diagnostics.goal import Metric
+from diagnostics.metrics.labelwise import label_log_loss
 from diagnostics.metrics.rows import Floats, Rows, Sums, Undefined
 
 # Losses have long tails: a sample that happens to look good has not yet met the worst.
@@ -14,13 +15,15 @@ UNSEEN = 2
 
 def row_losses(metric: Metric, rows: Rows) -> Floats:
     """What each row adds to the error. For a metric that is no average, whether it is wrong."""
+    if rows.has_several_labels:
+        return rows.wrong.astype(np.float64)
     if metric.name == "log_loss":
         truths = rows.known_probabilities()[np.arange(len(rows)), rows.actual.astype(np.intp)]
         return -np.log(np.maximum(truths, np.finfo(np.float64).eps))
     if not rows.classes:
         assert rows.predicted is not None
         misses = np.abs(rows.predicted - rows.actual)
-        return misses if metric.name == "mae" else misses**2
+        return misses if metric.name in ("mae", "loss") else misses**2
     prices, actual = _prices(metric, rows.classes), rows.actual.astype(np.intp)
     if rows.predicted is None:
         return np.asarray(prices.mean(axis=1)[actual])
@@ -28,6 +31,8 @@ def row_losses(metric: Metric, rows: Rows) -> Floats:
 
 
 def loss_sums(metric: Metric, rows: Rows) -> Sums:
+    if rows.has_several_labels:
+        return label_log_loss(rows, UNSEEN)
     losses = row_losses(metric, rows)
     if metric.name == "r2":
         return _unexplained(rows, losses)

@@ -75,7 +75,7 @@ def _sums(metric: Metric, rows: Rows) -> tuple[Rows, Sums]:
         rows = replace(rows, units=singly, lumps=deal_lumps(singly))
     if metric.name in ("roc_auc", "average_precision"):
         return rows, ordering_sums(metric, rows)
-    if metric.name in ("log_loss", "cost", "rmse", "mae", "r2"):
+    if metric.name in ("log_loss", "cost", "rmse", "mae", "r2", "loss"):
         return rows, loss_sums(metric, rows)
     return rows, counting_sums(metric, rows)
 
@@ -113,7 +113,7 @@ def _student_stretch(units: int) -> Floats:
 def _clump(rows: Rows) -> float:
     """How many mistakes arrive together, beyond what chance would put in one unit."""
     _, unit, sizes = np.unique(rows.units, return_inverse=True, return_counts=True)
-    wrong = np.bincount(unit, rows.actual != rows.predicted)
+    wrong = np.bincount(unit, rows.wrong)
     rate = wrong.sum() / len(rows)
     if rate in (0, 1):
         return float(np.median(sizes))

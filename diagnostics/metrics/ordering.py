@@ -35,16 +35,11 @@ class Ordering:
 
 
 def ordering_sums(metric: Metric, rows: Rows) -> Sums:
-    probabilities = rows.known_probabilities()
-    present = np.unique(rows.actual).astype(np.intp).tolist()
-    if len(present) < 2:
-        raise Undefined(f"every row is “{rows.classes[present[0]]}”")
-    if metric.positive is not None:
-        if rows.classes.index(metric.positive) not in present:
-            raise Undefined(f"no row is “{metric.positive}”")
-        present = [rows.classes.index(metric.positive)]
+    ranked = _each_label(metric, rows) if rows.has_several_labels else _each_class(metric, rows)
     credit = _auc_credit if metric.name == "roc_auc" else _precision_credit
-    sums = np.stack([credit(rows, probabilities[:, at], rows.actual == at) for at in present], 2)
+    sums = np.stack(
+        [credit(it, it.known_probabilities()[:, at], it.actual == at) for it, at in ranked], 2
+    )
 
     def error(totals: Floats) -> Floats:
         earned, positives, pull = np.split(totals, 3, axis=-1)
@@ -53,6 +48,26 @@ def ordering_sums(metric: Metric, rows: Rows) -> Sums:
     shares = shares_of_a_row(sums[:, 1].sum(axis=0))
     right, wrong = (np.outer([credit, 1, 0], shares).ravel() for credit in (1, 0))
     return Sums(sums.reshape(LUMPS, -1), error, right, wrong)
+
+
+def _each_class(metric: Metric, rows: Rows) -> list[tuple[Rows, int]]:
+    """The rows to rank, and the class that should come first, for each term of the average."""
+    rows.known_probabilities()
+    present = np.unique(rows.actual).astype(np.intp).tolist()
+    if len(present) < 2:
+        raise Undefined(f"every row is “{rows.classes[present[0]]}”")
+    if metric.positive is not None:
+        if rows.classes.index(metric.positive) not in present:
+            raise Undefined(f"no row is “{metric.positive}”")
+        present = [rows.classes.index(metric.positive)]
+    return [(rows, at) for at in present]
+
+
+def _each_label(metric: Metric, rows: Rows) -> list[tuple[Rows, int]]:
+    each = (rows.only(at) for at, it in enumerate(rows.classes) if metric.positive in (None, it))
+    if ranked := [(it, 1) for it in each if 0 < it.actual.sum() < len(it)]:
+        return ranked
+    raise Undefined("no label that it scores has both a yes and a no")
 
 
 def _auc_credit(rows: Rows, scores: Floats, positive: NDArray[np.bool_]) -> Floats:

@@ -25,7 +25,10 @@ def deal_lumps(units: NDArray[np.int64]) -> NDArray[np.intp]:
 
 @dataclass(frozen=True)
 class Rows:
-    """`actual` and `predicted` are quantities, or positions in `classes`."""
+    """`actual` and `predicted` are quantities, or positions in `classes`.
+
+    With several labels, `classes` name them, and these and `probabilities` have a column for each.
+    """
 
     classes: tuple[str, ...]
     actual: Floats
@@ -43,6 +46,31 @@ class Rows:
     @property
     def unit_count(self) -> int:
         return int(np.count_nonzero(np.bincount(self.units)))
+
+    @property
+    def has_several_labels(self) -> bool:
+        return self.actual.ndim == 2
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.actual)
+
+    @property
+    def wrong(self) -> NDArray[np.bool_]:
+        """With several labels, a row is wrong when any that is known is."""
+        differs = (self.actual != self.predicted) & self.known
+        return np.asarray(differs.any(axis=1) if self.has_several_labels else differs)
+
+    def only(self, at: int) -> "Rows":
+        """One of several labels as two classes, on the rows that have it."""
+        yes = None if self.probabilities is None else self.probabilities[:, at]
+        return replace(
+            self,
+            classes=("no", "yes"),
+            actual=self.actual[:, at],
+            predicted=None if self.predicted is None else self.predicted[:, at],
+            probabilities=None if yes is None else np.column_stack([1 - yes, yes]),
+        ).where(~np.isnan(self.actual[:, at]))
 
     def where(self, keep: NDArray[np.bool_]) -> "Rows":
         return replace(

@@ -22,7 +22,7 @@ class Selection:
     show: Show = "errors"
     # By confidence, or for a quantity by the size of the miss.
     order: Order = "most"
-    # Together, a cell of the confusion matrix.
+    # Together, a cell of the confusion matrix. Among several labels, one that is a yes.
     actual: str = ""
     predicted: str = ""
     conditions: tuple[Condition, ...] = ()
@@ -40,8 +40,9 @@ def select(table: Table, rows: Rows, ids: Ints, selection: Selection) -> Selecte
     """`table` needs only the columns of the conditions."""
     keep, wrong = rows_meeting(table, ids, selection.conditions), counts_as_error(rows)
     for label, values in ((selection.actual, rows.actual), (selection.predicted, rows.predicted)):
-        if label:
-            keep &= values == value_of(label, rows.classes)
+        if label and values is not None:
+            at = value_of(label, rows.classes)
+            keep &= values[:, int(at)] == 1 if rows.has_several_labels else values == at
     shown = keep if selection.show == "all" else keep & (wrong == (selection.show == "errors"))
     strength = _strength(rows)[shown]
     order = np.argsort(-strength if selection.order == "most" else strength, kind="stable")
@@ -54,4 +55,9 @@ def _strength(rows: Rows) -> Floats:
         return np.abs(rows.predicted - rows.actual)
     if rows.probabilities is None:
         return np.zeros(len(rows))
+    if rows.has_several_labels:
+        # A wrong row is as sure as its surest mistake, and a right one as its least sure answer.
+        sure = np.where(rows.predicted == 1, rows.probabilities, 1 - rows.probabilities)
+        mistakes = sure * (rows.known & (rows.actual != rows.predicted))
+        return np.where(rows.wrong, mistakes.max(axis=1), sure.min(axis=1))
     return rows.probabilities[np.arange(len(rows)), rows.predicted.astype(np.intp)]

@@ -65,15 +65,17 @@ def weak_slices(
 
 def counts_as_error(rows: Rows) -> Mask:
     assert rows.predicted is not None
-    misses = np.abs(rows.predicted - rows.actual)
     if rows.classes or not len(rows):
-        return np.asarray(misses > 0)
+        return rows.wrong
+    misses = np.abs(rows.predicted - rows.actual)
     # The floor keeps the rounding errors of a perfect fit from forming a pattern.
     return np.asarray(misses > max(np.quantile(misses, 1 - FAR_OFF), 1e-9 * np.ptp(rows.actual)))
 
 
 def _row_metric(metric: Metric, rows: Rows) -> Metric:
     """F1, AUC and R² mean little within a slice, where the labels may hardly vary."""
+    if metric.name == "loss":
+        return Metric("loss")
     return Metric("accuracy" if rows.classes else "mae" if metric.name == "mae" else "rmse")
 
 

@@ -17,7 +17,7 @@ Mask = NDArray[np.bool_]
 
 
 def input_columns(table: Table, target: Target, plan: SplitPlan) -> list[Column]:
-    left_out = {target.column, *plan.not_inputs}
+    left_out = {*target.columns, *plan.not_inputs}
     return [c for c in table.columns if c.type != "id" and c.name not in left_out]
 
 

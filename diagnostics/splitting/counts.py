@@ -22,9 +22,15 @@ class ClassCount:
 
 
 def class_counts(table: Table, target: Target, split: Split) -> tuple[ClassCount, ...]:
-    """Empty for a quantity. `table` needs only the target column."""
+    """Empty for a quantity. `table` needs only the target's columns."""
     if not target.classes:
         return ()
+    if target.labels:
+        return tuple(
+            ClassCount(f"{label.column}: {count.name}", count.rows)
+            for label in target.labels
+            for count in class_counts(table, label, split)
+        )
     labels = truth(table, target)
     counts = {}
     for part in split.sizes:

@@ -4,7 +4,7 @@ import numpy as np
 
 from diagnostics.errors import Refused
 from diagnostics.split import Split, SplitPlan
-from diagnostics.splitting.cells import Ints, Mask
+from diagnostics.splitting.cells import Floats, Ints, Mask
 from diagnostics.splitting.dealing import LABELLED, Deal
 from diagnostics.splitting.wording import counted
 
@@ -28,6 +28,18 @@ def keep_sealed(deal: Deal, sealed: Mask, plan: SplitPlan) -> list[str]:
         return []
     others = f", and so do their copies and groups ({counted(joined)})" if joined else ""
     return [f"Rows sealed by an earlier split stay in test ({held.sum() - joined:,}){others}."]
+
+
+def set_aside(labels: Floats, units: Ints, foreign: Mask) -> list[str]:
+    """Withholds the labels of sealed rows that test may not take, so that no part takes them."""
+    aside = np.isin(units, units[foreign]) & ~np.isnan(labels)
+    labels[aside] = np.nan
+    if not aside.any():
+        return []
+    return [
+        f"The sealed test rows of other sources, with their copies ({counted(aside.sum())}), are "
+        "set aside as unlabelled. They stay sealed, and are neither trained on nor scored."
+    ]
 
 
 def keep_earlier(deal: Deal, ids: Ints, earlier: Split, plan: SplitPlan) -> list[str]:

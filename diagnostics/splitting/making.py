@@ -11,14 +11,14 @@ from diagnostics.splitting.by_source import target_rows
 from diagnostics.splitting.by_time import hold_out_latest
 from diagnostics.splitting.cells import Mask, input_columns
 from diagnostics.splitting.dealing import Deal
-from diagnostics.splitting.keeping import SealInTheWay, keep_earlier, keep_sealed
+from diagnostics.splitting.keeping import SealInTheWay, keep_earlier, keep_sealed, set_aside
 from diagnostics.splitting.quotas import FEWEST_ROWS, Quotas, check_plan, quotas_for
 from diagnostics.splitting.shift import compare
 from diagnostics.splitting.units import find_units
 from diagnostics.splitting.wording import counted, quoted
 from diagnostics.table import Table
 from diagnostics.target import Target
-from diagnostics.truth import truth
+from diagnostics.truth import strata_of, truth
 
 FEW_GROUPS = 10
 
@@ -33,7 +33,7 @@ def make_split(
 ) -> Split:
     """`earlier` is this plan's split of an earlier version; `sealed` are ids that stay in test."""
     check_plan(table, target, plan)
-    ids, labels = table.frame.index.to_numpy(np.int64), truth(table, target)
+    ids, labels = table.frame.index.to_numpy(np.int64), strata_of(truth(table, target))
     unlabelled = int(np.isnan(labels).sum())
     if len(ids) - unlabelled < FEWEST_ROWS:
         raise Refused(
@@ -43,13 +43,18 @@ def make_split(
         )
     units, notes = find_units(table, target, plan, labels)
     if unlabelled:
+        blank = "Every label" if target.labels else f"“{target.column}”"
         notes.append(
-            f"“{target.column}” is blank in {counted(unlabelled)}, set aside as unlabelled: "
+            f"{blank} is blank in {counted(unlabelled)}, set aside as unlabelled: "
             "neither trained on nor scored."
         )
+    held = np.isin(ids, np.fromiter(() if sealed is None else sealed, np.int64))
+    if plan.source and plan.source_only:
+        foreign = (table.labels(plan.source[0]) != plan.source[1]).to_numpy()
+        labels = labels.copy()
+        notes += set_aside(labels, units, held & foreign)
     deal = Deal(units, labels, target, plan.seed)
-    if sealed is not None:
-        notes += keep_sealed(deal, np.isin(ids, np.fromiter(sealed, np.int64)), plan)
+    notes += keep_sealed(deal, held, plan)
     under_seal = deal.rows_in("test")
     if earlier is not None:
         notes += keep_earlier(deal, ids, earlier, plan)

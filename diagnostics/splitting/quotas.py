@@ -21,7 +21,7 @@ def check_plan(table: Table, target: Target, plan: SplitPlan) -> None:
     source = plan.source[0] if plan.source else None
     named = {"split_column": plan.split_column, "time": plan.time, "source": source}
     for field, name in {**named, "group": plan.group}.items():
-        if name is not None and table.column(name, field=field).name == target.column:
+        if name is not None and table.column(name, field=field).name in target.columns:
             raise Refused(f"“{name}” is the target, so it cannot decide the split.", field=field)
     ways = [field for field, name in named.items() if name is not None]
     if len(ways) > 1:

@@ -27,10 +27,12 @@ def changes(before: Rows, before_ids: Ints, after: Rows, after_ids: Ints) -> Cha
     """A quantity is fixed when its miss is halved, and broke when it doubled and is now large."""
     assert before.predicted is not None and after.predicted is not None
     ids, then, now = np.intersect1d(before_ids, after_ids, return_indices=True)
+    same = np.isclose(before.actual[then], after.actual[now], 0, 0, equal_nan=True)
+    relabelled = len(ids) - int((same.all(axis=1) if before.has_several_labels else same).sum())
+    if before.classes:
+        erred, errs = before.wrong[then], after.wrong[now]
+        return Changes(ids, ids[erred & ~errs], ids[~erred & errs], relabelled)
     was = np.abs(before.predicted - before.actual)[then]
     has = np.abs(after.predicted - after.actual)[now]
-    relabelled = int((before.actual[then] != after.actual[now]).sum())
-    if before.classes:
-        return Changes(ids, ids[(was > 0) & (has == 0)], ids[(was == 0) & (has > 0)], relabelled)
     typical = was.mean() if len(was) else 0
     return Changes(ids, ids[has < was / 2], ids[(has > 2 * was) & (has > typical)], relabelled)

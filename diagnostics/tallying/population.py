@@ -88,7 +88,14 @@ def _strata(metric: Metric, errors: Rows) -> Ints:
     """Numbers for the sets of errors that the metric treats alike."""
     assert errors.predicted is not None
     ways: list[list[NDArray[np.generic]]] = [[errors.actual, errors.predicted], [errors.actual]]
-    if not errors.classes or metric.name == "accuracy" or metric.average == "micro":
+    if errors.has_several_labels and metric.name != "accuracy":
+        # Putting a row right is worth more the more of its labels are wrong.
+        scored = [metric.positive in (None, name) for name in errors.classes]
+        missed, raised = (
+            ((errors.actual - errors.predicted) == it) @ np.array(scored, int) for it in (1, -1)
+        )
+        ways = [[missed, raised], [missed + raised]]
+    elif not errors.classes or metric.name == "accuracy" or metric.average == "micro":
         ways = [[]]
     elif metric.positive is not None:
         positive = errors.classes.index(metric.positive)

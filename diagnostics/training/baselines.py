@@ -71,4 +71,4 @@ def _booster(bench: Workbench) -> Recipe:
 
 
 def _outputs(bench: Workbench) -> int:
-    return len(bench.target.classes) if bench.target.task == "multiclass" else 1
+    return len(bench.target.classes) if bench.target.task in ("multiclass", "multilabel") else 1

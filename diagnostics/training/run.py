@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from diagnostics.knobs import check_recipe
-from diagnostics.predictions import Outputs, SideFit
+from diagnostics.predictions import Outputs, Predictions, SideFit
 from diagnostics.predictor import Predictor, measure
 from diagnostics.predictor.compiled import Ints
 from diagnostics.progress import Progress, between, silent
@@ -15,6 +15,7 @@ from diagnostics.recipe import Recipe
 from diagnostics.split import Split
 from diagnostics.table import Table
 from diagnostics.target import Target
+from diagnostics.training.controls import fit_controls
 from diagnostics.training.side_fits import Trial, curve_rows, fold_trials, smaller_trials
 from diagnostics.training.subsets import sample
 from diagnostics.training.threads import cores, run_all
@@ -49,14 +50,16 @@ def train(
     """`error` is needed only by a recipe that tunes its threshold."""
     recipe = check_recipe(recipe, target.task)
     progress(0, "Preparing the columns")
-    bench = Workbench.prepare(table, target, split, recipe.drop)
-    threshold, begun = None, 0.05
+    bench = Workbench.prepare(table, target, split, recipe.drop, recipe.features)
+    threshold, begun = None, 0.3 if recipe.synthesis else 0.05
+    bench.shop.make_ahead(recipe, between(progress, 0.05, begun))
     if recipe.tune_threshold:
         if error is None:
             raise TypeError("Tuning a threshold needs `error`.")
         threshold = choose_threshold(bench, recipe, error, between(progress, begun, 0.5))
         begun = 0.5
 
+    ended = 0.8 if recipe.synthesis else 0.98
     few, half, curve = smaller_trials(bench, recipe)
     in_turn = fold_trials(bench) if folds else []
     trials = [half, *curve, *in_turn]
@@ -70,7 +73,7 @@ def train(
     main, *others = run_all(
         tasks,
         costs=[1.5 * len(bench.rows("train")), *(len(trial.rows) for trial in [few, *trials])],
-        progress=between(progress, begun, 0.98),
+        progress=between(progress, begun, ended),
         stage="Training",
     )
     assert isinstance(main, Trained)
@@ -85,6 +88,10 @@ def train(
         half_data=half_data,
         curve=_curve(bench, main.outputs, half_data, rest[: len(curve)]) if recipe.curve else (),
         folds=tuple(fold_fits),
+        controls=fit_controls(
+            bench, recipe, main.predictor.fitted, error, between(progress, ended, 0.98)
+        ),
+        shared=_shared_rival(bench, recipe, in_turn, between(progress, 0.98, 1)),
         footprint=measure(main.predictor, table.rows(sample_ids, main.outputs.inputs)),
     )
     progress(1, "Trained")
@@ -111,6 +118,19 @@ def _main_fit(
         notes=(*bench.notes, *fit.learnt.notes, *_notes(bench.target, recipe, fit, threshold)),
     )
     return Trained(Predictor(bench.target, bench.encoder, fitted, ignored), outputs)
+
+
+def _shared_rival(
+    bench: Workbench, recipe: Recipe, folds: list[Trial], progress: Progress
+) -> Predictions | None:
+    """It costs about as much as one more label, so every network per label is held against it."""
+    if not (bench.target.labels and recipe.model == "mlp") or recipe.params.get("shared"):
+        return None
+    rival = replace(recipe, params=recipe.params | {"shared": True})
+    trials = folds or [Trial(bench.rows("train"), bench.rows("dev"))]
+    tasks = [partial(trial.run, bench, rival) for trial in trials]
+    fits = run_all(tasks, progress=progress, stage="Training one shared network, to compare")
+    return Predictions.pooled([fit.held_out for fit in fits])
 
 
 def _check_against_estimator(bench: Workbench, fit: Fit, rows: Ints) -> None:

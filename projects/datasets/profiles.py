@@ -42,7 +42,7 @@ def cards(dataset: Dataset, places: range) -> list[Card]:
 def balance(dataset: Dataset) -> tuple[Count, ...]:
     """Of the goal's target, when this dataset has it and it is classes."""
     goal = dataset.project.goal
-    if goal is None or not goal.value.target.classes:
+    if goal is None or not goal.value.target.classes or goal.value.target.labels:
         return ()
     table = visible_table(dataset, [goal.value.target.column])
     return class_balance(table, table.columns[0].name, most=CLASSES_SHOWN) if table.columns else ()

@@ -25,7 +25,7 @@ def _columns(dataset: Dataset, blank: str) -> list[tuple[str, str]]:
 def _sources(dataset: Dataset) -> list[tuple[str, str]]:
     """Every value of each column that could name a source, the likeliest columns first."""
     goal, tagged = dataset.project.goal, dataset.source_column
-    taken = (dataset.part_column, goal and goal.value.target.column)
+    taken = (dataset.part_column, *(goal.value.target.columns if goal else ()))
     few = [
         it
         for it in dataset.columns

@@ -33,20 +33,21 @@ def seal_on(dataset: Dataset) -> Seal:
 
 def sealed_columns(dataset: Dataset, splits: Sequence[Split]) -> frozenset[str]:
     names = [column.name for column in dataset.columns]
-    telling = [name for split in splits for name in _target_in(names, split)]
+    targets = [(column, split) for split in splits for column in split.target.columns]
+    telling = [name for target in targets for name in _target_in(names, *target)]
     if splits and dataset.image_column:
         # An image's path names the folder of its class.
         telling += [column.name for column in dataset.columns if column.type == "id"]
     return frozenset(telling)
 
 
-def _target_in(names: list[str], split: Split) -> list[str]:
+def _target_in(names: list[str], target: str, split: Split) -> list[str]:
     """Which of a version's columns may be the split's target, which it may name otherwise."""
-    if split.target.column in names:
-        return [split.target.column]
+    if target in names:
+        return [target]
     then = [column.name for column in split.dataset.columns]
     if len(then) == len(names):
-        return [names[then.index(split.target.column)]]
+        return [names[then.index(target)]]
     return list(set(names) - set(then))
 
 

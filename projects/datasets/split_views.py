@@ -44,7 +44,7 @@ def split(request: SignedIn, pk: int) -> HttpResponse:
     context: dict[str, object] = {"split": split}
     if split.done and split.target.classes:
         # Counts by class give away no test row, and they show a class that a part lacks.
-        table = split.dataset.load([split.target.column])
+        table = split.dataset.load(split.target.columns)
         context["classes"] = class_counts(table, split.target, split.load())
         context["buys"] = what_dev_buys(split.sizes["dev"])
     return project_page(request, split.project, "datasets/split.html", **context)

@@ -10,15 +10,19 @@ from diagnostics.errors import Refused
 from diagnostics.split import SplitPlan
 from diagnostics.splitting.quotas import check_plan
 from diagnostics.table import no_such_column
+from diagnostics.target import Task
 from diagnostics.truth import describe_target
 from projects.accounts.models import User
 from projects.datasets.actions import require_read
 from projects.datasets.current import current_split
-from projects.datasets.models import Dataset, Split
+from projects.datasets.models import Dataset, Split, Upload
 from projects.datasets.seal import sealing_splits
 from projects.datasets.sharing import require_own
 from projects.jobs.actions import enqueue
 from projects.teams.access import require
+
+# The source of an upload of labelled traffic, which is what dev and test should be like.
+LIVE_SOURCE = "live traffic"
 
 
 def proposed_plan(dataset: Dataset) -> SplitPlan:
@@ -41,10 +45,21 @@ def carry_split_forward(dataset: Dataset) -> None:
         return
     # If the new version lacks a column that the old plan needs, the team chooses afresh.
     with suppress(Refused):
-        if dataset.part_column and not earlier.dataset.part_column:
+        if adds_live_traffic(dataset) and not earlier.plan.source_only:
+            source = (dataset.source_column, LIVE_SOURCE)
+            plan = SplitPlan(
+                group=earlier.plan.group, source=source, dev=0.5, test=0.5, source_only=True
+            )
+            _start(dataset, plan, reason=dataset.change, by=dataset.by)
+        elif dataset.part_column and not earlier.dataset.part_column:
             _start(dataset, proposed_plan(dataset), reason=dataset.change, by=dataset.by)
         else:
             _start(dataset, earlier.plan, earlier=earlier, reason=dataset.change, by=dataset.by)
+
+
+def adds_live_traffic(dataset: Dataset) -> bool:
+    live = Upload.objects.filter(source=LIVE_SOURCE)
+    return live.filter(dataset=dataset).count() > live.filter(dataset=dataset.parent_id).count()
 
 
 def leave_out(split: Split, columns: Sequence[str], *, by: User) -> None:
@@ -76,11 +91,12 @@ def _start(
     wanted = project.goal.value.target
     table = dataset.load([it.name for it in dataset.columns if it.type != "image"])
     # Described afresh, because this version of the data may have other classes.
-    target = describe_target(table, wanted.column, "multiclass" if wanted.classes else "regression")
+    task: Task = "multiclass" if wanted.task == "binary" else wanted.task
+    target = describe_target(table, wanted.columns, task)
     check_plan(table, target, plan)
     before = sealing_splits(dataset)
     left_out = [*(before[0].left_out if before else ()), dataset.source_column, dataset.part_column]
-    inputs = {column.name for column in dataset.columns} - {target.column, *plan.not_inputs}
+    inputs = {column.name for column in dataset.columns} - {*target.columns, *plan.not_inputs}
     with transaction.atomic():
         split = dataset.splits.create(
             project=project,

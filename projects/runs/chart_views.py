@@ -10,6 +10,7 @@ from diagnostics.charts.probabilities import calibration, precision_recall, roc
 from projects.accounts.requests import SignedIn
 from projects.runs.final_test import final_test
 from projects.runs.models import Analysis
+from projects.runs.multitask.labels import report_on
 from projects.runs.pages import run_for
 from projects.runs.reports import report_for
 from projects.runs.rows import curves_of
@@ -23,8 +24,10 @@ def chart(request: SignedIn, pk: int, name: str) -> HttpResponse:
     report = report_for(run, request.user)
     if report is None:
         raise Http404
+    if label := request.GET.get("label"):
+        report = report_on(label, report)
     if name == "ladder":
-        final = final_test(run)
+        final = None if label else final_test(run)
         drawn = ladder(report, final.look.error if final and final.same_metric else None)
     elif name == "curve" and report.curve:
         reference = report.errors.reference.value if report.errors.reference else None

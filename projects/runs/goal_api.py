@@ -1,9 +1,9 @@
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
 from django.db.models import OuterRef, Subquery, Value
 from django.db.models.functions import Coalesce
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -20,10 +20,25 @@ from projects.web.fields import Typed
 _METRIC_OPTIONS = ("positive", "average", "beta", "costs", "weight", "group", "over")
 
 
+@extend_schema_field(
+    {"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}
+)
+class TargetField(serializers.ListField):
+    """A column, or a list of yes/no columns."""
+
+    child = serializers.CharField(trim_whitespace=False)
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        return super().to_internal_value(data if isinstance(data, list) else [data])
+
+    def to_representation(self, data: Any) -> Any:
+        return list(data.columns) if data.labels else data.column
+
+
 class GoalSerializer(serializers.Serializer[Goal]):
     id = serializers.IntegerField()
     number = serializers.IntegerField()
-    target = serializers.CharField(source="value.target.column")
+    target = TargetField(source="value.target")
     task = serializers.CharField(source="value.target.task")
     metric = serializers.CharField(source="value.metric.name")
     details = serializers.DictField(source="stored")
@@ -36,9 +51,9 @@ class GoalSerializer(serializers.Serializer[Goal]):
 class NewGoalSerializer(serializers.Serializer[object]):
     """A whole goal: nothing is kept from the version before."""
 
-    target = serializers.CharField(trim_whitespace=False)
+    target = TargetField()
     task = serializers.ChoiceField(
-        ["binary", "multiclass", "regression"], required=False, allow_null=True
+        ["binary", "multiclass", "regression", "multilabel"], required=False, allow_null=True
     )
     metric = serializers.CharField(required=False, allow_null=True)
     positive = serializers.CharField(required=False, allow_null=True, trim_whitespace=False)

@@ -29,6 +29,11 @@ _AVERAGES = [
     ("macro", "Macro: every class counts equally"),
     ("micro", "Micro: every row counts equally"),
 ]
+_OF_LABELS = [
+    ("micro", "Micro: every answer counts equally"),
+    ("macro", "Macro: every label counts equally"),
+    ("binary", "One label alone"),
+]
 
 
 class GoalForm(forms.Form):
@@ -58,14 +63,15 @@ class GoalForm(forms.Form):
         )
         if is_change:
             self.fields["reason"] = forms.CharField(label="Why is it changing?", max_length=2_000)
-        self.costs = rows_for(CostRow, data, start, metric.costs if start.target.classes else None)
+        has_costs = any("costs" in kind.options for kind in self.kinds)
+        self.costs = rows_for(CostRow, data, start, metric.costs if has_costs else None)
         self.levels = rows_for(LevelRow, data, start, () if self.simple else start.references)
         self.pinned = rows_for(PinnedRow, data, start, start.pinned)
         self.limits = rows_for(LimitRow, data, start, start.limits)
 
     def _add_metric_fields(self) -> None:
         target = self.start.target
-        others = [it for it in self.table.columns if it.name != target.column]
+        others = [it for it in self.table.columns if it.name not in target.columns]
         numbers = [it.name for it in others if it.type == "number"]
         groups = [
             it.name for it in others if it.type != "image" and it.distinct <= limits.METRIC_GROUPS
@@ -86,6 +92,9 @@ class GoalForm(forms.Form):
                 "Then take", [("mean", "The mean of the groups"), ("worst", "The worst group")]
             ),
         }
+        if target.labels:
+            self.fields["average"] = choice("Which labels count", _OF_LABELS, "The usual choice")
+            self.fields["positive"] = choice("Score one label alone", target.classes, "No: all")
 
     @property
     def metrics_with(self) -> dict[Option, str]:

@@ -7,6 +7,7 @@ from diagnostics.errors import Refused
 from diagnostics.goal_setting import propose_goal
 from diagnostics.splitting.sizes import propose_sizes
 from diagnostics.target import Task
+from diagnostics.truth import has_label, truth
 from projects.accounts.requests import SignedIn
 from projects.datasets.current import current_dataset
 from projects.runs import goals
@@ -34,18 +35,18 @@ def goal(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def edit_goal(request: SignedIn, pk: int) -> HttpResponse:
-    """Proposes a goal and a split for the column in `?target=`, for the team to accept or alter."""
+    """Proposes a goal and a split for the columns in `?target=`, to accept or alter."""
     project = project_for(request.user, pk)
     require(request.user, project, "edit")
     dataset = goals.dataset_for_goal(project)
-    table, target = dataset.load(), request.GET.get("target", "")
+    table, target = dataset.load(), request.GET.getlist("target")
     current = project.goal.value if project.goal else None
     kept = None
-    if current and current.target.column == target:
+    if current and list(current.target.columns) == target:
         kept = "classes" if current.target.classes else "quantity"
     asked = request.GET.get("as", kept or "")
     try:
-        start = propose_goal(table, target, task=_TASKS.get(asked))
+        start = propose_goal(table, target, task=None if target[1:] else _TASKS.get(asked))
     except Refused as refusal:
         context = {"dataset": dataset, "refusal": refusal.message}
         return project_page(request, project, "runs/goal_target.html", **context)
@@ -57,15 +58,15 @@ def edit_goal(request: SignedIn, pk: int) -> HttpResponse:
             reason = form.cleaned_data.get("reason", "")
             goals.accept_proposal(dataset, form.goal(), reason=reason, by=request.user)
             return redirect("runs:goal", pk) if reason else redirect(project)
-    column = table.column(target)
+    labelled = int(has_label(truth(table, start.target)).sum())
     is_split = goals.has_split(dataset, start.target)
     return project_page(
         request,
         project,
         "runs/goal_edit.html",
         form=form,
-        column=column,
+        columns=[table.column(name) for name in target],
         dataset=dataset,
         target=start.target,
-        proposal=None if is_split else propose_sizes(len(table.frame) - column.missing),
+        proposal=None if is_split else propose_sizes(labelled),
     )

@@ -16,7 +16,7 @@ from diagnostics.truth import truth
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run, TestLook
 
-Label = str | float
+Label = str | float | dict[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class PredictedRows(Sequence[PredictedRow]):
         self._target, self._outputs = run.split.target, run.load_outputs()
         # A run carried from an earlier split has not predicted the training rows added since.
         self._ids = ids[np.isin(ids, self._outputs.predictions.ids)]
-        self._table = run.split.dataset.load([*self._outputs.inputs, self._target.column])
+        self._table = run.split.dataset.load([*self._outputs.inputs, *self._target.columns])
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -57,15 +57,16 @@ class PredictedRows(Sequence[PredictedRow]):
         columns = (
             ids.tolist(),
             self._table.rows(ids, self._outputs.inputs),
-            _labels(actual, self._target.classes),
-            _labels(said.values, self._outputs.classes),
+            self._labels(actual, self._target.classes),
+            self._labels(said.values, self._outputs.classes),
             [None] * len(ids) if said.probabilities is None else said.probabilities.tolist(),
         )
         return [PredictedRow(*row) for row in zip(*columns, strict=True)]
 
-
-def _labels(values: NDArray[np.float64], classes: tuple[str, ...]) -> list[Label]:
-    return [classes[int(value)] if classes else value for value in values.tolist()]
+    def _labels(self, values: NDArray[np.float64], classes: tuple[str, ...]) -> list[Label]:
+        if self._target.labels:
+            return list(map(self._target.spell, values.tolist()))
+        return [classes[int(value)] if classes else value for value in values.tolist()]
 
 
 def predicted_rows(run: Run, part: Part) -> PredictedRows:

@@ -45,6 +45,7 @@ class AnswerSerializer(serializers.Serializer[object]):
 
 class TallySummarySerializer(WorkedSerializer):
     run = serializers.IntegerField(source="run_id")
+    label = serializers.CharField()
 
 
 class TallySerializer(TallySummarySerializer):
@@ -58,6 +59,12 @@ class AnsweredTallySerializer(TallySerializer, AnswerSerializer):
 class NewTallySerializer(serializers.Serializer[object]):
     size = serializers.IntegerField(default=sampling.DEFAULT_SIZE)
     categories = serializers.ListField(child=serializers.CharField(), default=list)
+    label = serializers.CharField(
+        default="",
+        allow_blank=True,
+        trim_whitespace=False,
+        help_text="One of several labels. Without it, an error is a row with any label wrong.",
+    )
 
 
 class ItemSerializer(serializers.Serializer[Item]):

@@ -5,12 +5,17 @@ from diagnostics.tallying.examples.describing import describe
 from diagnostics.tallying.examples.example import Example
 from diagnostics.tallying.population import Ints
 from projects.runs.models import Run
+from projects.runs.multitask.labels import narrowed
+from projects.runs.private.showing import furnished
 
 
-def examples_of(run: Run, ids: Ints, progress: Progress = silent) -> list[Example]:
+def examples_of(run: Run, ids: Ints, progress: Progress = silent, label: str = "") -> list[Example]:
     """It reads the whole table, so ask for many rows at once. Test rows are never described."""
     split = run.split.load()
     if not set(ids.tolist()) <= set(split.ids_in("train", "train_dev", "dev").tolist()):
         raise ValueError("Only rows of train, train-dev and dev can be shown with their labels.")
     table, training = run.split.dataset.load(), split.ids_in("train")
-    return describe(table, run.split.target, run.load_outputs(), ids, training, progress)
+    goal, outputs = narrowed(run, run.aim(run.goal), label)
+    if label:
+        training = training[table.frame[label].loc[training].notna()]
+    return furnished(run, describe(table, goal.target, outputs, ids, training, progress))

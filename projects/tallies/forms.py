@@ -4,6 +4,7 @@ from django import forms
 from django.http import QueryDict
 
 from diagnostics import limits
+from diagnostics.target import Target
 from projects.accounts.models import User
 from projects.tallies.marking import Opinion
 from projects.tallies.models import Tally
@@ -22,6 +23,14 @@ class StartForm(forms.Form):
         widget=forms.Textarea({"rows": 3}),
         help_text="One on each line. You can add more as you go.",
     )
+
+    def __init__(self, data: QueryDict | None, target: Target, label: str = "") -> None:
+        super().__init__(data, initial={"label": label})
+        if target.labels:
+            choices = [("", "Any label"), *((name, name) for name in target.classes)]
+            self.fields["label"] = forms.ChoiceField(
+                label="Rows that are wrong in", choices=choices, required=False
+            )
 
 
 class ExtendForm(forms.Form):

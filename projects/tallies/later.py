@@ -47,8 +47,8 @@ def aftermath(tally: Tally, run: Run) -> Aftermath:
             "compared.",
             field="run",
         )
-    before, before_ids = scored_rows(tally.run, tally.goal)["dev"]
-    changed = changes(before, before_ids, *scored_rows(run, goal)["dev"])
+    before, before_ids = scored_rows(tally.run, tally.goal, tally.label)["dev"]
+    changed = changes(before, before_ids, *scored_rows(run, goal, tally.label)["dev"])
     return Aftermath(
         [
             Fixed(line.category.name, *changed.among(np.array(line.rows, np.int64)))

@@ -28,6 +28,8 @@ class Tally(Numbered, Worked):
     # The goal in force when the sample was drawn. Its metric decided how.
     goal = models.ForeignKey(Goal, models.RESTRICT, related_name="+")
     format = models.PositiveSmallIntegerField(default=FORMAT)
+    # Among several labels, the one whose errors these are. Empty for rows with any label wrong.
+    label = models.TextField(blank=True)
     populations_file = models.FileField()
     # Goes up with every change to the categories, so that a page can tell that it is behind.
     edition = models.PositiveIntegerField(default=0)

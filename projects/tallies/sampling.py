@@ -7,9 +7,11 @@ import msgspec
 import numpy as np
 from django.db import transaction
 
+from diagnostics import goal as science
 from diagnostics import limits, packing
 from diagnostics.errors import Refused
 from diagnostics.metrics.rows import Rows
+from diagnostics.predictions import Outputs
 from diagnostics.progress import Progress, silent
 from diagnostics.scoring import Scorer
 from diagnostics.split import Part
@@ -20,6 +22,7 @@ from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
+from projects.runs.multitask.labels import narrowed
 from projects.tallies.categories import clean_names
 from projects.tallies.examples import examples_of
 from projects.tallies.models import FORMAT, Category, Item, Tally
@@ -35,15 +38,16 @@ QUICK_EXAMPLES = 200
 
 
 def start_tally(
-    run: Run, *, size: int = DEFAULT_SIZE, categories: Sequence[str] = (), by: User
+    run: Run, *, size: int = DEFAULT_SIZE, categories: Sequence[str] = (), label: str = "", by: User
 ) -> Tally:
     """Anyone on the project may. With fewer errors than `size`, the sample is all of them."""
     require(by, run.project, "review")
     goal, names = evaluation_of(run).goal, clean_names(categories, field="categories")
     _check_size(size, 0)
+    aim, outputs = narrowed(run, run.aim(goal), label)
     populations = {
-        part: population_of(goal.value.metric, rows, ids, seed=secrets.randbits(32))
-        for part, (rows, ids) in scored_rows(run, goal).items()
+        part: population_of(aim.metric, rows, ids, seed=secrets.randbits(32))
+        for part, (rows, ids) in _scored_rows(run, aim, outputs).items()
     }
     if not populations.get("dev"):
         raise Refused(f"{run} makes no errors on dev, so there is nothing to tally.", field="run")
@@ -51,7 +55,12 @@ def start_tally(
     with transaction.atomic():
         number = Tally.next_number(run.project)
         tally = run.tallies.create(
-            project=run.project, number=number, goal=goal, populations_file=stored, by=by
+            project=run.project,
+            number=number,
+            goal=goal,
+            label=label,
+            populations_file=stored,
+            by=by,
         )
         Category.objects.bulk_create(Category(tally=tally, name=name) for name in names)
         _draw(tally, "dev", size, by)
@@ -91,9 +100,12 @@ def divide(tally: Tally, reviewers: Sequence[User], overlap: float, *, by: User)
     _deal(tally, list(tally.items.filter(marks__isnull=True).only("id", "tally")))
 
 
-def scored_rows(run: Run, goal: Goal) -> dict[str, tuple[Rows, Ints]]:
+def scored_rows(run: Run, goal: Goal, label: str = "") -> dict[str, tuple[Rows, Ints]]:
     """The labels and predictions of each part that can be tallied, with their row ids."""
-    aim, outputs = run.aim(goal), run.load_outputs()
+    return _scored_rows(run, *narrowed(run, run.aim(goal), label))
+
+
+def _scored_rows(run: Run, aim: science.Goal, outputs: Outputs) -> dict[str, tuple[Rows, Ints]]:
     scorer = Scorer.of(run.split.dataset.load(aim.columns), aim, run.split.load(), TALLIED)
     parts = {part: scorer.on(part).covered_by(outputs.predictions) for part in TALLIED}
     return {
@@ -107,7 +119,9 @@ def prepared(tally: Tally, progress: Progress = silent) -> list[Item]:
     """The items that lacked an example, each with one now. `keep_examples` saves them."""
     items = list(tally.items.filter(stored_example__isnull=True))
     ids = np.array([item.row for item in items], np.int64)
-    for item, example in zip(items, examples_of(tally.run, ids, progress), strict=True):
+    for item, example in zip(
+        items, examples_of(tally.run, ids, progress, tally.label), strict=True
+    ):
         item.stored_example = msgspec.to_builtins(example)
     return items
 

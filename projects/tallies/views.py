@@ -43,11 +43,14 @@ def tallies(request: SignedIn, pk: int) -> HttpResponse:
 
 def start(request: SignedIn, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
-    form = StartForm(posted(request))
+    form = StartForm(posted(request), run.split.target, request.GET.get("label", ""))
     if form.is_valid():
         with shown_on(form):
             size, names = form.cleaned_data["size"], form.cleaned_data["categories"].splitlines()
-            tally = sampling.start_tally(run, size=size, categories=names, by=request.user)
+            label = form.cleaned_data.get("label", "")
+            tally = sampling.start_tally(
+                run, size=size, categories=names, label=label, by=request.user
+            )
             return redirect("tallies:example", tally.pk, 1)
     return project_page(request, run.project, "tallies/start.html", run=run, form=form)
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from functools import cache
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -17,6 +18,7 @@ from diagnostics.progress import Progress, silent
 from diagnostics.table import Table
 from diagnostics.tallying.examples import likeness
 from diagnostics.tallying.examples.example import Example, Neighbour, Passage, Value
+from diagnostics.tallying.examples.several_labels import mistakes, those_that_apply
 from diagnostics.tallying.examples.words import Words
 from diagnostics.tallying.population import Ints
 from diagnostics.target import Target
@@ -70,7 +72,7 @@ class _Describer:
     ) -> None:
         self.target, self.ids = target, ids
         self.classes, self.said = outputs.classes, outputs.predictions.of(ids)
-        columns = [column for column in table.columns if column.name != target.column]
+        columns = [column for column in table.columns if column.name not in target.columns]
         self.image = next((column.name for column in columns if column.type == "image"), None)
         self.plain = [column.name for column in columns if column.type not in ("image", "text")]
         self.inputs = set(outputs.inputs or (column.name for column in columns))
@@ -97,25 +99,33 @@ class _Describer:
         actual, said = self.actual[at], self.said.values[at]
         label, predicted = self._label(actual), self._label(said, self.classes)
         confidence = label_confidence = None
-        if self.said.probabilities is not None:
+        if self.said.probabilities is not None and not self.target.labels:
             chances = dict(zip(self.classes, self.said.probabilities[at].tolist(), strict=True))
             confidence, label_confidence = chances[predicted], chances.get(label, 0.0)
         # A word points to one of two classes, or to higher or lower quantities.
         poles = (label, predicted) if self.classes else ("", "high" if said > actual else "low")
+        miss = "" if self.classes else f"{_quantity(abs(said - actual))} too {poles[1]}"
+        if self.target.labels:
+            # The model is not judged on a label that is missing, so its answer is not shown.
+            predicted = self._label(np.where(np.isnan(actual), np.nan, said))
+            miss = mistakes(self.classes, actual, said)
+            # Words are marked for the first label that is wrong.
+            first = int(np.nanargmax(np.abs(actual - said)))
+            poles = (self.classes[first], "low" if actual[first] else "high")
         passages = tuple(
-            Passage(name, words.marked(_cut(text, SHOWN_CHARACTERS), self.leans(name, *poles)))
+            Passage(name, words.marked(cut(text, SHOWN_CHARACTERS), self.leans(name, *poles)))
             for name, words in self.words.items()
             if isinstance(text := self.shown[name].iloc[at], str)
         )
         values = self._values(at, rows)
         return Example(
             row=int(self.ids[at]),
-            target=self.target.column,
+            target="label" if self.target.labels else self.target.column,
             label=label,
             predicted=predicted,
             confidence=confidence,
             label_confidence=label_confidence,
-            miss="" if self.classes else f"{_quantity(abs(said - actual))} too {poles[1]}",
+            miss=miss,
             image=_jpeg(self.shown[self.image].iloc[at]) if self.image else "",
             passages=passages,
             values=values,
@@ -155,12 +165,15 @@ class _Describer:
         return Neighbour(
             int(self.training[place]),
             self._label(self.known_actual[place]),
-            _cut(" · ".join(text for text in texts if isinstance(text, str)), 240),
+            cut(" · ".join(text for text in texts if isinstance(text, str)), 240),
             _jpeg(self.known[self.image].iloc[place], _THUMBNAIL) if self.image else "",
         )
 
     def _leans(self, column: str, label: str, predicted: str) -> Floats:
         known, classes = self.known_actual, self.target.classes
+        if self.target.labels:
+            marks = known[:, classes.index(label)]
+            return self.words[column].leans(marks if predicted == "high" else 1 - marks)
         if not classes:
             return self.words[column].leans(known if predicted == "high" else -known)
         of_label = known == classes.index(label)
@@ -169,7 +182,9 @@ class _Describer:
         of_predicted = known == classes.index(predicted)
         return self.words[column].leans(np.where(of_label | of_predicted, of_predicted, np.nan))
 
-    def _label(self, value: float, classes: Sequence[str] = ()) -> str:
+    def _label(self, value: Any, classes: Sequence[str] = ()) -> str:
+        if self.target.labels:
+            return those_that_apply(self.target.classes, value)
         classes = classes or self.target.classes
         return classes[int(value)] if classes else _quantity(value)
 
@@ -184,10 +199,10 @@ def _quantity(value: float) -> str:
 def _cell(cell: Cell) -> str:
     if cell is None:
         return "—"
-    return f"{cell:.7g}" if isinstance(cell, float) else _cut(str(cell), 80)
+    return f"{cell:.7g}" if isinstance(cell, float) else cut(str(cell), 80)
 
 
-def _cut(text: str, length: int) -> str:
+def cut(text: str, length: int) -> str:
     # Postgres cannot hold a NUL in JSON.
     text = text.replace("\0", "\ufffd")
     return text if len(text) <= length else text[: length - 1] + "…"

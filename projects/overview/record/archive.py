@@ -159,11 +159,14 @@ def _write_predictions(run: Run, parts: "pd.Series[str]", file: IO[bytes]) -> No
     outputs = run.load_outputs()
     said = outputs.predictions.of(np.intersect1d(parts.index, outputs.predictions.ids))
     classes = np.array(outputs.classes)
-    columns = {
-        "row_id": said.ids,
-        "part": parts.reindex(said.ids).to_numpy(),
-        "predicted": classes[said.values.astype(int)] if outputs.classes else said.values,
-    }
+    columns = {"row_id": said.ids, "part": parts.reindex(said.ids).to_numpy()}
+    if labels := run.split.target.labels:
+        for label, marks in zip(labels, said.values.T.astype(int), strict=True):
+            columns[f"predicted {label.column}"] = np.array(label.classes)[marks]
+    elif run.split.target.task == "loss":
+        columns["loss"] = said.values
+    else:
+        columns["predicted"] = classes[said.values.astype(int)] if outputs.classes else said.values
     if said.probabilities is not None:
         names = (f"probability of {name}" for name in outputs.classes)
         columns |= zip(names, said.probabilities.T, strict=True)

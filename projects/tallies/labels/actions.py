@@ -22,6 +22,15 @@ DEFAULT_SIZES: dict[str, int] = {Kind.QUEUE: 60, Kind.TEST: 100, Kind.HUMANS: 10
 def start_labelling(run: Run, kind: str, size: int | None = None, *, by: User) -> Labelling:
     require(by, run.project, "edit")
     evaluation_of(run)
+    if run.split.target.labels:
+        raise Refused(
+            "Label reviews and studies of human level ask for one answer a row, so they do not "
+            "apply to several labels. Set a goal of one label to use them."
+        )
+    if run.split.target.task == "loss":
+        raise Refused(f"{run} has a loss for each example and no labels, so none can be reviewed.")
+    if run.split.dataset.private and kind == Kind.TEST:
+        raise Refused("Your team keeps the test examples, so their labels cannot be checked here.")
     size = DEFAULT_SIZES[kind] if size is None else size
     if not 1 <= size <= limits.LABELLING_EXAMPLES:
         raise Refused(f"Ask for 1 to {limits.LABELLING_EXAMPLES:,} examples.", field="size")

@@ -16,6 +16,7 @@ from diagnostics.tallying.population import Ints
 from projects.accounts.models import User
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
+from projects.runs.private.showing import furnished
 from projects.tallies.categories import Scheme, add_category_of_rows
 from projects.tallies.models import NAME_LENGTH, Category
 from projects.tallies.sampling import TALLIED, scored_rows, start_tally
@@ -36,7 +37,7 @@ def glances(run: Run, ids: Ints) -> list[Example]:
     """Reads only these rows, so that a page of images does not load them all."""
     training = run.split.load().ids_in("train")[:_FEW_TRAINING_ROWS]
     table = run.split.dataset.load(ids=np.union1d(ids, training))
-    return describe(table, run.split.target, run.load_outputs(), ids, training)
+    return furnished(run, describe(table, run.split.target, run.load_outputs(), ids, training))
 
 
 def make_category(run: Run, conditions: Sequence[Condition], *, by: User) -> Category:
@@ -46,7 +47,7 @@ def make_category(run: Run, conditions: Sequence[Condition], *, by: User) -> Cat
         raise Refused("A category needs at least one condition.", field="conditions")
     ids = run.split.load().ids_in(*TALLIED)
     rows = ids[rows_meeting(_columns_of(run, conditions), ids, tuple(conditions))].tolist()
-    tally = run.tallies.first() or start_tally(run, by=by)
+    tally = run.tallies.filter(label="").first() or start_tally(run, by=by)
     scheme, rule = Scheme.of(tally), rule_of(conditions)
     errors = {row for part in tally.populations.values() for row in part.ids.tolist()}
     name, count = Truncator(rule).chars(NAME_LENGTH), 1
@@ -64,4 +65,4 @@ def _columns_of(run: Run, conditions: Sequence[Condition]) -> Table:
     for condition in conditions:
         if condition.column not in known:
             raise Refused(no_such_column(condition.column, known), field="conditions")
-    return dataset.load([run.split.target.column, *(it.column for it in conditions)])
+    return dataset.load([*run.split.target.columns, *(it.column for it in conditions)])
