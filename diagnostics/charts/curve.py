@@ -1,9 +1,12 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import altair as alt
 
 from diagnostics.charts.theme import COLOURS, WIDTH, Chart, chart_of, error_axis, part_colours
 from diagnostics.report import Curve
+
+# Okabe and Ito's colours again. Shapes tell the runs apart too, as in print.
+_RUN_COLOURS = ["#009e73", "#d55e00", "#0072b2", "#cc79a7", "#56b4e9", "#8a8f98"]
 
 
 def learning_curve(curve: Curve, metric: str, reference: float | None) -> Chart:
@@ -26,12 +29,7 @@ def learning_curve(curve: Curve, metric: str, reference: float | None) -> Chart:
         }
         for point in curve.forecast
     ]
-    size = alt.X(
-        "size:Q",
-        scale=alt.Scale(type="log", nice=False),
-        axis=alt.Axis(title="Training rows", format="~s", tickCount=4, grid=False),
-    )
-    error = alt.Y("error:Q", axis=error_axis(metric))
+    size, error = _size_axis(), alt.Y("error:Q", axis=error_axis(metric))
     colour = alt.Color("part:N", scale=part_colours("train", "dev"), title=None)
     past = chart_of(measured).encode(x=size, color=colour)
     future = chart_of(measured[-1:] + ahead).encode(x=size, color=colour)
@@ -49,6 +47,40 @@ def learning_curve(curve: Curve, metric: str, reference: float | None) -> Chart:
             level.mark_text(text="reference", align="left", x=WIDTH + 5),
         ]
     return alt.LayerChart(layer=layers, width=WIDTH, height=220)
+
+
+def overlaid_curves(curves: Mapping[str, Curve], metric: str) -> Chart:
+    """Each run's dev error, by the run's name."""
+    measured = [
+        {"run": name, "size": it.size, "error": it.dev, "low": it.dev_low, "high": it.dev_high}
+        for name, curve in curves.items()
+        for it in curve.points
+    ]
+    ahead = [
+        {"run": name, "size": it.size, "error": it.dev}
+        for name, curve in curves.items()
+        for it in (curve.points[-1], *curve.forecast)
+    ]
+    names, error = list(curves), alt.Y("error:Q", axis=error_axis(metric))
+    legend = alt.Legend(title=None, direction="vertical", labelLimit=WIDTH, symbolOpacity=1)
+    colour = alt.Color("run:N", scale=alt.Scale(domain=names, range=_RUN_COLOURS), legend=legend)
+    shape = alt.Shape("run:N", scale=alt.Scale(domain=names), legend=legend)
+    past, future = (chart_of(it).encode(x=_size_axis(), color=colour) for it in (measured, ahead))
+    layers = [
+        past.mark_point(filled=True, opacity=1, size=45).encode(y=error, shape=shape),
+        past.mark_line().encode(y=error),
+        past.mark_area(opacity=0.15).encode(y="low:Q", y2="high:Q"),
+        future.mark_line(strokeDash=[5, 4]).encode(y=error),
+    ]
+    return alt.LayerChart(layer=layers, width=WIDTH, height=240)
+
+
+def _size_axis() -> alt.X:
+    return alt.X(
+        "size:Q",
+        scale=alt.Scale(type="log", nice=False),
+        axis=alt.Axis(title="Training rows", format="~s", tickCount=4, grid=False),
+    )
 
 
 def loss_curve(losses: Sequence[float]) -> Chart:

@@ -27,9 +27,6 @@ def picture_features(pictures: Sequence[bytes | None]) -> Floats:
 def _describe(colour: NDArray[np.int64]) -> Floats:
     """Brightness and colour by region, edges in four directions, and the share of each colour."""
     grey = colour.sum(axis=2)
-    padded = np.pad(grey, 1, mode="edge")
-    neighbours = (padded[1:-1, 2:], padded[2:, 1:-1], padded[2:, 2:], padded[2:, :-2])
-    edges = np.stack([np.abs(grey - other) for other in neighbours], axis=2)
     tones = (colour * TONES // 256 * [TONES**2, TONES, 1]).sum(axis=2)
     shares = np.bincount(tones.ravel(), minlength=TONES**3)
     # Square roots keep one busy region or one rare colour from outweighing the rest.
@@ -37,10 +34,16 @@ def _describe(colour: NDArray[np.int64]) -> Floats:
         [
             _pooled(grey, GREY_GRID),
             _pooled(colour, COARSE_GRID),
-            np.sqrt(_pooled(edges, COARSE_GRID)),
+            np.sqrt(_pooled(edges_of(grey), COARSE_GRID)),
             np.sqrt(shares),
         ]
     )
+
+
+def edges_of(grey: NDArray[np.int64]) -> NDArray[np.int64]:
+    padded = np.pad(grey, 1, mode="edge")
+    neighbours = (padded[1:-1, 2:], padded[2:, 1:-1], padded[2:, 2:], padded[2:, :-2])
+    return np.stack([np.abs(grey - other) for other in neighbours], axis=2)
 
 
 def _pooled(values: NDArray[np.int64], grid: int) -> NDArray[Any]:

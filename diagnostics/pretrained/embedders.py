@@ -45,14 +45,14 @@ class _Pictures(Embedder):
 
 class _Sentences(Embedder):
     def __init__(self, backbone: Backbone) -> None:
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         super().__init__(backbone)
         files = read_weights(backbone)
         self._session = on_one_thread(files["onnx/model.onnx"])
-        self._tokenizer = Tokenizer.from_str(files["tokenizer.json"].decode())
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(TOKENS)
+        tokenizer = Tokenizer.from_str(files["tokenizer.json"].decode())
+        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=TOKENS)
+        self._tokenizer = tokenizer.compile()
 
     def one(self, value: str) -> Vectors:
         text = value[:_CHARACTERS].encode(errors="replace").decode()

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from diagnostics.errors import Refused
 from diagnostics.recipe import Recipe
 from projects.runs import actions, analysis_api, comparing, goal_api, table, trials
+from projects.runs.inside import api as inside_api
 from projects.runs.models import Run, RunQuerySet, TestLook
 from projects.runs.rows import curves_of, predicted_rows
 from projects.runs.serializers import (
@@ -24,6 +25,7 @@ from projects.runs.serializers import (
     TrialSerializer,
     filter_from,
 )
+from projects.runs.transfer import api as transfer_api
 from projects.teams.routes import Children, One, VisibleRoute
 from projects.web.spreadsheets import spreadsheet_response
 
@@ -167,4 +169,6 @@ urlpatterns = [
     path("analyses/<int:pk>/", analysis_api.OneAnalysis.as_view()),
     path("runs/<int:pk>/predictions/", Predictions.as_view()),
     path("runs/<int:pk>/test-looks/", TestLooks.as_view()),
+    *inside_api.urlpatterns,
+    *transfer_api.urlpatterns,
 ]
