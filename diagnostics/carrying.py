@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from diagnostics.errors import Refused
+from diagnostics.onnx.predicting import predict_ids
 from diagnostics.predictions import Outputs
 from diagnostics.predictor import Predictor
+from diagnostics.predictor.graph import Graph
 from diagnostics.split import Part, Split
 from diagnostics.table import Table
 from diagnostics.training import predict_table
@@ -33,7 +35,11 @@ def carry(
 ) -> Outputs:
     """The side fits stay behind: they predicted the earlier dev set."""
     require_unseen(trained_on, split)
-    fresh = predict_table(predictor, table)
+    if isinstance(predictor.fitted, Graph):
+        ids = np.sort(split.ids_in("train", *HELD_OUT))
+        fresh = Outputs(outputs.classes, predict_ids(predictor, table, ids), outputs.inputs)
+    else:
+        fresh = predict_table(predictor, table)
     # Training error means rows that this model learnt from, so new training rows get no score.
     learnt = np.intersect1d(trained_on.ids_in("train"), split.ids_in("train"))
     return replace(

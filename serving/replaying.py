@@ -4,8 +4,6 @@ import json
 import math
 from collections.abc import Sequence
 
-from django.test import RequestFactory
-
 from diagnostics import limits
 from diagnostics.errors import Refused
 from diagnostics.predictor import Predictor
@@ -14,14 +12,17 @@ from projects.runs.rows import PredictedRow
 from serving.predict import body
 
 ROWS_AT_ONCE = 200
+# An uploaded model has a time limit for each request.
+IMAGES_AT_ONCE = 4
 
 
 def replay(predictor: Predictor, scored: Sequence[PredictedRow], progress: Progress) -> int:
     """Returns how many rows were replayed. Refuses at the first that is answered differently."""
     count = min(len(scored), limits.REPLAY_ROWS)
-    for start in range(0, count, ROWS_AT_ONCE):
+    step = IMAGES_AT_ONCE if any(it.type == "image" for it in predictor.inputs) else ROWS_AT_ONCE
+    for start in range(0, count, step):
         progress(start / count, "Replaying dev rows")
-        rows = scored[start : min(start + ROWS_AT_ONCE, count)]
+        rows = scored[start : min(start + step, count)]
         for row, served in zip(rows, _answers(predictor, rows), strict=True):
             if not _same(row.predicted, served):
                 raise Refused(
@@ -32,11 +33,8 @@ def replay(predictor: Predictor, scored: Sequence[PredictedRow], progress: Progr
 
 
 def _answers(predictor: Predictor, rows: Sequence[PredictedRow]) -> list[object]:
-    sent = json.dumps({"rows": [row.inputs for row in rows]})
-    if len(sent) > limits.PREDICT_BYTES and (half := len(rows) // 2):
-        return _answers(predictor, rows[:half]) + _answers(predictor, rows[half:])
-    request = RequestFactory().post("/predict", sent, "application/json")
-    return list(predictor.predict_rows(body.read_rows(request)).predictions)
+    sent = json.dumps({"rows": [row.inputs for row in rows]}).encode()
+    return list(predictor.predict_rows(body.parse_rows(sent)).predictions)
 
 
 def _same(scored: object, served: object) -> bool:

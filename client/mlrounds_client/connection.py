@@ -1,12 +1,16 @@
 """Requests that are tried again when the network or the server stumbles."""
 
+import io
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter
+from urllib3 import encode_multipart_formdata
 from urllib3.util import Retry
 
-# Every method is retried: the only request that makes anything has an idempotency key.
+# Every method is retried: a request that makes anything is known again when it is repeated.
 RETRY = Retry(
     total=5,
     backoff_factor=0.5,
@@ -15,6 +19,8 @@ RETRY = Retry(
     raise_on_status=False,
 )
 SECONDS = 120
+
+Show = Callable[[str], None]
 
 
 class Refused(ValueError):
@@ -56,6 +62,36 @@ class Connection:
         if reply.history or "html" in reply.headers.get("Content-Type", ""):
             raise Refused(f"{self.url} led to {reply.url}. Use the site's own address.")
         return reply
+
+    def upload(self, path: str, fields: Mapping[str, Any], show: Show, *, key: str = "") -> Any:
+        """A field is text, or a file as its name and its bytes. Gives the answer's JSON."""
+        body, kind = encode_multipart_formdata(fields)
+        headers = {"Content-Type": kind, "Idempotency-Key": key}
+        return self.ask("POST", path, data=_Sending(body, show), headers=headers).json()
+
+    def download(self, path: str, show: Show) -> io.BytesIO:
+        show("Asking for the rows")
+        # urllib3 tries again only until an answer begins, and this one may be long.
+        for _ in range(1 + (RETRY.total or 0)):
+            file = io.BytesIO()
+            with self.ask("GET", path, stream=True) as reply, suppress(requests.RequestException):
+                for chunk in reply.iter_content(1 << 20):
+                    file.write(chunk)
+                    show(f"Received {file.tell() / 1e6:,.0f} MB")
+                return file
+        raise Unreachable(f"The download from {self.url} keeps breaking off.")
+
+
+class _Sending(io.BytesIO):
+    """A request's body that says how much of it has gone. A retry winds it back."""
+
+    def __init__(self, body: bytes, show: Show) -> None:
+        super().__init__(body)
+        self._size, self._show = len(body), show
+
+    def read(self, size: int | None = -1) -> bytes:
+        self._show(f"{self.tell() / self._size:.0%} Sending {self._size / 1e6:,.1f} MB")
+        return super().read(size)
 
 
 def _reason(reply: requests.Response) -> str:

@@ -56,16 +56,19 @@ class Diagnosis:
 
 @dataclass(frozen=True, repr=False)
 class Saved:
-    """Predictions that could not be sent, in a file that the page at `url` takes."""
+    """Predictions that could not be sent, in a file that the page at `url` takes, if known."""
 
     path: Path
     url: str
     why: str
 
     def __repr__(self) -> str:
-        return f"{self.why} Upload {self.path} at {self.url}"
+        where = f"at {self.url}" if self.url else "under Runs, Bring your own model, Send results."
+        return f"{self.why} Upload {self.path} {where}"
 
     def _repr_html_(self) -> str:
+        if not self.url:
+            return f"<p>{escape(repr(self))}</p>"
         return (
             f"<p>{escape(self.why)} Download <code>{escape(str(self.path))}</code> and "
             f'<a href="{escape(self.url)}" target="_blank">upload it in your browser</a>.</p>'
@@ -89,20 +92,23 @@ def progress_line() -> Iterator[Callable[[str], None]]:
         show("")
 
 
+def await_job(connection: Connection, job: int, show: Callable[[str], None]) -> None:
+    pause = 0.05
+    while (state := connection.ask("GET", f"/api/v1/jobs/{job}/").json())["status"] != "done":
+        if state["status"] not in ("queued", "running"):
+            raise Refused(state["error"] or "It was cancelled on the site.")
+        show(f"{state['progress']:.0%} {state['stage'] or 'Waiting for its turn'}")
+        time.sleep(pause)
+        pause = min(pause * 1.15, 2)
+
+
 def await_diagnosis(
     connection: Connection, run: int, job: int, show: Callable[[str], None]
 ) -> Diagnosis:
-    url, pause = f"{connection.url}/runs/{run}/", 0.05
+    url = f"{connection.url}/runs/{run}/"
     try:
-        while True:
-            state = connection.ask("GET", f"/api/v1/jobs/{job}/").json()
-            if state["status"] == "done":
-                made = connection.ask("GET", f"/api/v1/runs/{run}/").json()
-                return Diagnosis(run, made["number"], url, made["report"])
-            if state["status"] not in ("queued", "running"):
-                raise Refused(state["error"] or f"The run was cancelled: {url}")
-            show(f"{state['progress']:.0%} {state['stage'] or 'Waiting for its turn'}")
-            time.sleep(pause)
-            pause = min(pause * 1.15, 2)
+        await_job(connection, job, show)
+        made = connection.ask("GET", f"/api/v1/runs/{run}/").json()
+        return Diagnosis(run, made["number"], url, made["report"])
     except Unreachable as error:
         raise Unreachable(f"{error} The predictions did arrive: see {url}") from error

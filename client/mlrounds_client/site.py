@@ -1,10 +1,12 @@
 import getpass
-import io
 import os
 from dataclasses import dataclass
 
 from mlrounds_client.connection import Connection, Unreachable
+from mlrounds_client.project import Project
+from mlrounds_client.results import progress_line
 from mlrounds_client.split import Split
+from mlrounds_client.uploading import upload_images
 
 
 @dataclass(frozen=True)
@@ -13,8 +15,17 @@ class Site:
 
     def split(self, id: int) -> Split:
         """`id` is in the address of the split's page, and in the project's ready snippet."""
-        reply = self.connection.ask("GET", f"/api/v1/splits/{id}/rows.parquet")
-        return Split(io.BytesIO(reply.content), self.connection)
+        with progress_line() as show:
+            file = self.connection.download(f"/api/v1/splits/{id}/rows.parquet", show)
+        return Split(file, self.connection)
+
+    def project(self, id: int) -> Project:
+        """For data that cannot be uploaded. `id` is in the address of the project's page."""
+        return Project(id, self.connection)
+
+    def upload_images(self, project: int, folder: str | os.PathLike[str]) -> str:
+        """Makes a dataset of a folder with a folder for each class. Gives its page's address."""
+        return upload_images(self.connection, project, folder)
 
 
 def sign_in(url: str, token: str | None = None) -> Site:

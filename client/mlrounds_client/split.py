@@ -2,11 +2,9 @@
 
 import io
 import json
-import math
 import os
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral, Real
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,10 +14,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mlrounds_client.connection import Connection, Refused, Unreachable
+from mlrounds_client.details import FORMAT, account, plain
+from mlrounds_client.images import write_folders
 from mlrounds_client.predicting import Translator
 from mlrounds_client.results import Diagnosis, Saved, await_diagnosis, progress_line
+from mlrounds_client.several_labels import LabelTranslator
+from mlrounds_client.uploading import declaration_of, log_onnx, onnx_file
 
-FORMAT = 1
+CHECKED_ROWS = 100
 PARTS = ("train", "train_dev", "dev", "test")
 
 
@@ -38,7 +40,9 @@ class Split:
         if about["format"] != FORMAT:
             raise Refused("This client does not match the site. Install it from the site again.")
         self.id: int = about["split"]
-        self.target: str = about["target"]["column"]
+        self._has_several_labels = about["target"]["task"] == "multilabel"
+        # For several labels it lists their columns, and each `y` is a DataFrame.
+        self.target: Any = about["target"]["classes" if self._has_several_labels else "column"]
         self.classes: list[str] = about["target"]["classes"]
         self._upload_url: str = about["upload_url"]
         self._connection = connection
@@ -89,31 +93,69 @@ class Split:
             "split": self.id,
             "key": key,
             "name": name,
-            "params": {str(knob): _plain(value) for knob, value in (params or {}).items()},
-            "losses": [it if math.isfinite(it) else None for it in map(float, losses)],
-            "commit": commit,
-            "latency_ms": _plain(latency_ms),
-            "size_mb": _plain(size_mb),
+            **account(params, losses, commit, hypothesis, parent),
+            "latency_ms": plain(latency_ms),
+            "size_mb": plain(size_mb),
             "drop": drop if drop is None else list(drop),
-            "hypothesis": hypothesis,
-            "parent_run": parent.id if isinstance(parent, Diagnosis) else parent,
         }
         with progress_line() as show:
             show("Predicting")
-            frame = self._predictions(Translator(self.classes, classes), model, curve or {})
+            kind = LabelTranslator if self._has_several_labels else Translator
+            frame = self._predictions(kind(self.classes, classes), model, curve or {})
             table, file = pa.Table.from_pandas(frame, preserve_index=False), io.BytesIO()
             metadata = {"mlrounds.details": json.dumps(details)}
             pq.write_table(table.replace_schema_metadata(metadata), file)
             if self._connection is None:
                 return self._save(file, key, "The predictions are ready.")
-            show(f"Sending {len(frame):,} predictions")
             sent = {"file": ("predictions.parquet", file.getvalue())}
             try:
                 path = f"/api/v1/splits/{self.id}/predictions/"
-                made = self._connection.ask("POST", path, files=sent).json()
+                made = self._connection.upload(path, sent, show)
             except Unreachable as error:
                 return self._save(file, key, str(error))
             return await_diagnosis(self._connection, made["id"], made["job"], show)
+
+    def log_onnx(
+        self,
+        model: object,
+        name: str = "",
+        *,
+        check: object = None,
+        params: Mapping[str, object] | None = None,
+        losses: Iterable[float] = (),
+        commit: str = "",
+        hypothesis: str = "",
+        parent: Diagnosis | int | None = None,
+        **declared: Any,
+    ) -> Diagnosis:
+        """Makes a run that can be deployed of an ONNX model, which the site runs itself.
+
+        `check` is the model before its export, in any form that `log` takes. If the site's
+        predictions differ from its own, the likely cause is raised. `declared` says what the
+        model takes and gives: `classes`, `size`, `mean`, `std` and so on, as in the manual.
+        """
+        if self._connection is None:
+            raise Refused("With no site at hand, upload the file under “Bring your own model”.")
+        fields = {"file": onnx_file(model), "name": name, "declaration": declaration_of(declared)}
+        with progress_line() as show:
+            if check is not None:
+                show("Predicting")
+                few = {"dev": self.X_dev.head(CHECKED_ROWS)}
+                translator = Translator(self.classes, declared.get("classes"))
+                own = translator.predict(check, self.parts if isinstance(check, Mapping) else few)
+                fields["own"] = ("own.parquet", own.reset_index().to_parquet(index=False))
+            details = account(params, losses, commit, hypothesis, parent)
+            return log_onnx(self._connection, self.id, fields, details, show)
+
+    def save_images(self, folder: str | os.PathLike[str]) -> Path:
+        """Writes folder/PART/CLASS/ID.jpg, for torchvision's ImageFolder and for Keras."""
+        root = Path(folder).expanduser()
+        if root.exists() and any(root.iterdir()):
+            raise Refused(f"{root} is not empty. Images of another split could end up in train.")
+        for part, rows in self.parts.items():
+            by_class = self.classes and not self._has_several_labels
+            write_folders(rows, getattr(self, f"y_{part}", None) if by_class else None, root / part)
+        return root
 
     def _predictions(
         self, translator: Translator, model: object, curve: Mapping[int, object]
@@ -134,13 +176,3 @@ class Split:
 def open_split(path: str | os.PathLike[str]) -> Split:
     """A split that was downloaded as Parquet, for a notebook that cannot reach the site."""
     return Split(Path(path).expanduser())
-
-
-def _plain(value: object) -> str | int | float | None:
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, Integral):
-        return int(value)
-    if isinstance(value, Real) and math.isfinite(value):
-        return float(value)
-    return str(value)[:200]

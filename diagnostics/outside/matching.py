@@ -1,6 +1,6 @@
 """From a table of predictions to the outputs that a run trained here would have left."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from diagnostics.columns import Column
 from diagnostics.errors import Refused
 from diagnostics.metrics.rows import Floats
-from diagnostics.outside.answers import Answers, ClassNames, numbers_in, read_answers, some
+from diagnostics.outside.answers import Answers, ClassNames, numbers_in, read_answers, require_plain_decimals, some
+from diagnostics.outside.several_labels import read_label_answers
 from diagnostics.predictions import Outputs, Predictions, SideFit
 from diagnostics.progress import Progress, silent
 from diagnostics.reading import ColumnOptions, ReadOptions, read_file
@@ -19,10 +20,12 @@ from diagnostics.split import Part, Split, SplitPlan
 from diagnostics.splitting.by_column import read_parts
 from diagnostics.table import Table
 from diagnostics.target import Target
+from diagnostics.truth import has_label
 
 PREDICTED = ("predicted", "prediction")
 SIZE = "training_rows"
 Ids = NDArray[np.int64]
+Naming = Callable[[Ids], Iterable[object]]
 
 
 def id_column(own: Collection[str]) -> str:
@@ -33,7 +36,7 @@ def id_column(own: Collection[str]) -> str:
 def inputs_of(
     columns: Iterable[Column], target: Target, plan: SplitPlan, drop: Iterable[str]
 ) -> tuple[str, ...]:
-    unread = {target.column, *plan.not_inputs, *drop}
+    unread = {*target.columns, *plan.not_inputs, *drop}
     return tuple(it.name for it in columns if it.name not in unread and it.type != "id")
 
 
@@ -46,19 +49,32 @@ def read_outputs(
     progress: Progress = silent,
 ) -> Outputs:
     """A file of predictions by row id. `own` are the names of the dataset's columns."""
+    return assemble(*read_sent(path, name, own, target, split, progress), target, split)
+
+
+def read_sent(
+    path: Path,
+    name: str,
+    own: Collection[str],
+    target: Target,
+    split: Split,
+    progress: Progress = silent,
+) -> tuple[Ids, Answers, Floats]:
+    """Each line's row id, its answer, and its number of training rows or NaN."""
     # The target says what a prediction is, so nothing is guessed from how they look.
     as_classes = [ColumnOptions(it, "category", not_missing=target.classes) for it in PREDICTED]
     options = ReadOptions(columns=tuple(as_classes) if target.classes else ())
     reading = read_file(path, options, name=name, progress=progress)
-    for question in reading.questions:
-        if question.code == "decimal-mark" and question.column not in own:
-            raise Refused(f"{question.text} Save the file with plain decimal points.")
+    require_plain_decimals(reading, own)
     sent = reading.table
     ids, names = _ids_in(sent, id_column(own), split), _added_columns(sent, own, target)
     column = next((it for wanted in PREDICTED for it in names if it.lower() == wanted), None)
-    answers = read_answers(sent, target, ids, column, [it for it in names if it != column])
+    if target.labels:
+        answers = read_label_answers(sent, target, ids, names)
+    else:
+        answers = read_answers(sent, target, ids, column, [it for it in names if it != column])
     sizes = numbers_in(sent, SIZE) if SIZE in names else np.full(len(ids), np.nan)
-    return _assemble(ids, answers, sizes, target, split)
+    return ids, answers, sizes
 
 
 def set_aside(table: Table, column: str, target: str) -> tuple[Table, Table]:
@@ -88,7 +104,7 @@ def outputs_in_column(said: Table, table: Table, target: Target, split: Split) -
             field="split_column",
         )
     values = np.where(np.isin(ids, split.ids_in(*parts)), answers.values, np.nan)
-    return _assemble(ids, Answers(values, notes=notes), np.full(len(ids), np.nan), target, split)
+    return assemble(ids, Answers(values, notes=notes), np.full(len(ids), np.nan), target, split)
 
 
 def _added_columns(sent: Table, own: Collection[str], target: Target) -> list[str]:
@@ -115,13 +131,25 @@ def _ids_in(sent: Table, name: str, split: Split) -> Ids:
     return numbers.astype(np.int64)
 
 
-def _assemble(ids: Ids, answers: Answers, sizes: Floats, target: Target, split: Split) -> Outputs:
-    answered = ~np.isnan(answers.values) & ~np.isin(ids, split.ids_in("unlabelled"))
+def assemble(
+    ids: Ids,
+    answers: Answers,
+    sizes: Floats,
+    target: Target,
+    split: Split,
+    most: int | None = None,
+    named: Naming = list,
+) -> Outputs:
+    """`most` bounds the sizes where the split has only a sample of train.
+
+    `named` gives the ids by which the team knows some rows.
+    """
+    answered = has_label(answers.values) & ~np.isin(ids, split.ids_in("unlabelled"))
     train, dev = np.sort(split.ids_in("train")), np.sort(split.ids_in("dev"))
-    stated = sizes[~np.isnan(sizes)]
-    if len(odd := np.unique(stated[(stated < 1) | (stated > len(train)) | (stated % 1 != 0)])):
+    stated, most = sizes[~np.isnan(sizes)], most or len(train)
+    if len(odd := np.unique(stated[(stated < 1) | (stated > most) | (stated % 1 != 0)])):
         raise Refused(
-            f"“{SIZE}” must be a whole number from 1 to {len(train):,}, not {some(odd.tolist())}."
+            f"“{SIZE}” must be a whole number from 1 to {most:,}, not {some(odd.tolist())}."
         )
     sizes = np.nan_to_num(sizes, nan=len(train))
     *smaller, largest = np.unique(sizes[answered]).astype(int).tolist() or [len(train)]
@@ -130,7 +158,7 @@ def _assemble(ids: Ids, answers: Answers, sizes: Floats, target: Target, split: 
         at = np.flatnonzero(answered & (sizes == size))
         at = at[np.argsort(ids[at])]
         try:
-            _require_each_once(ids[at], split, whole)
+            _require_each_once(ids[at], split, whole, named)
             if smaller and not np.isin(ids[at], train).any():
                 raise Refused("A learning curve also needs some of the rows that it learnt from.")
         except Refused as refusal:
@@ -155,10 +183,10 @@ def _assemble(ids: Ids, answers: Answers, sizes: Floats, target: Target, split: 
     return replace(outputs, curve=tuple(side_fit(*model, dev) for model in models.items()))
 
 
-def _require_each_once(ids: Ids, split: Split, whole: Iterable[Part]) -> None:
+def _require_each_once(ids: Ids, split: Split, whole: Iterable[Part], named: Naming) -> None:
     """`ids` ascend. Parts in `whole` may be absent, but a choice of their rows could flatter."""
     if len(repeated := np.unique(ids[1:][np.diff(ids) == 0])):
-        raise Refused(f"These ids have more than one prediction: {some(repeated)}.")
+        raise Refused(f"These ids have more than one prediction: {some(named(repeated))}.")
     for part in ("dev", *whole):
         wanted = split.ids_in(part)
         missing, name = np.setdiff1d(wanted, ids, assume_unique=True), part.replace("_", "-")
@@ -166,5 +194,5 @@ def _require_each_once(ids: Ids, split: Split, whole: Iterable[Part]) -> None:
             rule = "Every dev row needs one." if part == "dev" else f"Send all of {name} or none."
             raise Refused(
                 f"No prediction for {len(missing):,} of the {len(wanted):,} {name} rows: "
-                f"ids {some(missing)}. {rule}"
+                f"ids {some(named(missing))}. {rule}"
             )

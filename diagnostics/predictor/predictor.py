@@ -9,6 +9,7 @@ from diagnostics.columns import Column
 from diagnostics.predictor.compiled import Floats
 from diagnostics.predictor.encoder import Encoder
 from diagnostics.predictor.fitted import Fitted
+from diagnostics.predictor.graph import Graph
 from diagnostics.predictor.rows import RowReader, Rows
 from diagnostics.target import Target
 
@@ -17,7 +18,8 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Answer:
-    predictions: list[str] | list[float]
+    # For several labels, each row maps their columns to the answers.
+    predictions: list[str] | list[float] | list[dict[str, str | None]]
     # Rows by the target's classes. None for a quantity.
     probabilities: Floats | None
     warnings: list[str]
@@ -29,7 +31,7 @@ class Predictor:
 
     target: Target
     encoder: Encoder
-    fitted: Fitted
+    fitted: Fitted | Graph
     # The table's other columns, which a row may carry without a warning.
     ignored: tuple[str, ...] = ()
 
@@ -51,10 +53,15 @@ class Predictor:
     def predict_rows(self, rows: Rows) -> Answer:
         """Refuses a bad row by its column and its position, counted from 0."""
         cells, warnings = self._reader.read(rows)
-        features = self.encoder.encode(cells)
-        values, probabilities = self.fitted.predict(features, np.arange(len(rows)))
+        if isinstance(self.fitted, Graph):
+            values, probabilities = self.fitted.predict(self.encoder, cells)
+        else:
+            features = self.encoder.encode(cells)
+            values, probabilities = self.fitted.predict(features, np.arange(len(features.dense)))
         if probabilities is None:
             return Answer(values.tolist(), None, warnings)
+        if self.target.labels:
+            return Answer(list(map(self.target.spell, values.tolist())), probabilities, warnings)
         return Answer(list(map(self._labels.__getitem__, values.tolist())), probabilities, warnings)
 
     def save(self, file: IO[bytes]) -> None:

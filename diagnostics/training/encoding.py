@@ -13,6 +13,7 @@ from diagnostics.predictor import Predictor
 from diagnostics.predictor.compiled import Floats, Ints
 from diagnostics.predictor.encoder import Cells, Encoder
 from diagnostics.predictor.features import Features
+from diagnostics.predictor.fitted import Fitted
 from diagnostics.predictor.text import Vocabulary, terms_in
 from diagnostics.pretrained.backbones import BACKBONES, Backbone
 from diagnostics.pretrained.choice import PRETRAINED
@@ -103,6 +104,7 @@ def predict_table(predictor: Predictor, table: Table) -> Outputs:
                 f"The model was trained with “{wanted.name}” as {wanted.type}, "
                 f"but this table has it as {found}."
             )
+    assert isinstance(predictor.fitted, Fitted)
     ids = table.frame.index.to_numpy(np.int64)
     answers = predictor.fitted.predict(encode_table(predictor.encoder, table), np.arange(len(ids)))
     return Outputs(

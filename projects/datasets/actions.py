@@ -37,11 +37,18 @@ class Sent:
         return upload
 
 
-def upload_dataset(project: Project, *files: Sent, by: User) -> Dataset:
+def upload_dataset(project: Project, *files: Sent, key: str = "", by: User) -> Dataset:
+    """A second upload under the same key gives the first again."""
     require(by, project, "edit")
     require_no_open_task(project)
     uploads = [sent.keep() for sent in files]
-    return _start_reading(Dataset(project=project, name=uploads[0].name, by=by), uploads)
+    with transaction.atomic():
+        # Locked so that a retry cannot overtake the request that it repeats.
+        project.lock()
+        if key and (earlier := project.datasets.filter(key=key).first()):
+            return earlier
+        dataset = Dataset(project=project, name=uploads[0].name, key=key, by=by)
+        return _start_reading(dataset, uploads)
 
 
 def add_upload(dataset: Dataset, sent: Sent, *, earlier_source: str = "", by: User) -> Dataset:

@@ -13,6 +13,7 @@ from diagnostics.split import SplitPlan
 from projects.datasets import actions, browsing, downloads, serializers, splitting
 from projects.datasets.models import Dataset, Split
 from projects.teams.routes import Children, One, VisibleRoute
+from projects.web.repeats import KEY_HEADER, key_of
 
 DATASETS = Dataset.objects.select_related("job").prefetch_related("uploads")
 NEW_VERSION = {201: serializers.DatasetSerializer}
@@ -26,10 +27,14 @@ class Datasets(Children):
     parser_classes = [MultiPartParser]
     parent_field = "project"
 
-    @extend_schema(request=serializers.UploadSerializer, responses=NEW_VERSION)
+    @extend_schema(
+        request=serializers.UploadSerializer, responses=NEW_VERSION, parameters=[KEY_HEADER]
+    )
     def post(self, request: Request, pk: int) -> Response:
         project, sent = self.parent, actions.Sent(**self.sent(serializers.UploadSerializer))
-        return self.created(actions.upload_dataset(project, sent, by=self.user))
+        return self.created(
+            actions.upload_dataset(project, sent, key=key_of(request), by=self.user)
+        )
 
 
 class DatasetRoute(VisibleRoute):

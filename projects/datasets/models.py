@@ -35,6 +35,8 @@ class Dataset(Numbered, Worked):
     # How it differs from its parent, in a sentence.
     change = models.TextField(blank=True)
     format = models.PositiveSmallIntegerField(default=1)
+    # The sender's, so that a repeated upload finds this row.
+    key = models.CharField(max_length=64, blank=True)
 
     table_file = models.FileField()
     rows = models.PositiveIntegerField(null=True)
@@ -50,6 +52,9 @@ class Dataset(Numbered, Worked):
     answers_file = models.FileField(blank=True)
     # The goal that the course fixed for that task, for as long as the task is open.
     fixed_goal = models.ForeignKey(Goal, models.SET_NULL, null=True, related_name="+")
+
+    # The team keeps the examples and sends only results. Later runs may add rows and columns.
+    private = models.BooleanField(default=False, db_default=False)
 
     objects = InProject["Dataset"].as_manager()
 
@@ -200,7 +205,7 @@ class Split(Numbered, Worked):
     def predicts(self, target: Target) -> bool:
         """Classes may differ between versions of a dataset without the question changing."""
         mine = self.target
-        return mine.column == target.column and bool(mine.classes) == bool(target.classes)
+        return mine.columns == target.columns and bool(mine.classes) == bool(target.classes)
 
     def load(self) -> science.Split:
         with self.parts_file.open("rb") as file:

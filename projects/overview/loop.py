@@ -74,7 +74,7 @@ def loop_of(project: Project, viewer: User) -> Loop:
         Step("tally", "Tally errors", "tallied" if tallied else "", tab("tallies:list")),
         Step("deploy", "Deploy", "deployed" if deployed else "", f"{at_leader}#deploy"),
     ]
-    if leader and leader.recipe.claims and not deployed:
+    if leader and not leader.predictor and not deployed:
         steps.pop()  # The best model is not here to deploy.
     if not (split and split.done) or "test" in split.sizes:
         at_look = look.run.get_absolute_url() if look else at_leader

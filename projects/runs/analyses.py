@@ -22,6 +22,8 @@ def start_analysis(run: Run, plan: Plan, *, by: User) -> Analysis:
     goal = evaluation_of(run).goal
     if not run.predictor:
         raise Refused(f"{run} has predictions but no stored model to analyse.", field="run")
+    if run.recipe.claims and not isinstance(plan, ImportancePlan):
+        raise Refused(f"{run} was trained elsewhere, so it cannot be fitted again.", field="run")
     if run.origin and not isinstance(plan, ImportancePlan):
         raise Refused(
             f"{run} was trained on an earlier split, so new fits would not match it. "

@@ -20,15 +20,15 @@ def run_analyses(request: SignedIn, pk: int) -> HttpResponse:
     run, kind = run_for(request.user, pk), request.POST.get("kind")
     if kind == "importance":
         return redirect(analyses.start_analysis(run, ImportancePlan(), by=request.user))
-    if not run.predictor:
-        return run_page(request, run, "runs/analyses.html")
+    made = run.analyses.select_related("job")
+    if run.recipe.claims:
+        return run_page(request, run, "runs/analyses.html", made=made)
     sweep = SweepForm(request.POST if kind == "sweep" else None, run)
     ablation = AblationForm(request.POST if kind == "ablation" else None, run.load_outputs().inputs)
     for form in (sweep, ablation):
         if form.is_valid():
             with shown_on(form):
                 return redirect(analyses.start_analysis(run, form.plan(), by=request.user))
-    made = run.analyses.select_related("job")
     return run_page(request, run, "runs/analyses.html", sweep=sweep, ablation=ablation, made=made)
 
 

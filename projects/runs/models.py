@@ -20,7 +20,9 @@ from diagnostics.report import LimitCheck, Report
 from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.jobs.models import Worked
+from projects.runs.private import models as private_models  # noqa: F401
 from projects.runs.inside import models as inside_models  # noqa: F401 (registers them)
+from projects.runs.onnx import models as onnx_models  # noqa: F401
 from projects.runs.transfer import models as transfer_models  # noqa: F401
 from projects.runs.synthesis.models import Pool
 from projects.teams.models import Goal, InProject, Numbered, Project
@@ -149,6 +151,7 @@ class Evaluation(models.Model):
     metric = models.CharField(max_length=40)
     verdict = models.CharField(max_length=10)
     train_error = models.FloatField(null=True)
+    train_sent = models.BooleanField(default=True, db_default=True)
     dev_error = models.FloatField(null=True)
     dev_low = models.FloatField(null=True)
     dev_high = models.FloatField(null=True)

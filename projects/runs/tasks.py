@@ -24,7 +24,7 @@ from projects.runs.transfer.embeddings import embeddings_of
 from projects.teams.models import Goal, Project
 
 
-def _run_and_goal(run_id: int) -> tuple[Run, Goal]:
+def run_and_goal(run_id: int) -> tuple[Run, Goal]:
     run = Run.objects.select_related("project", "goal", "split__dataset").get(pk=run_id)
     split = run.split
     if not split.done:
@@ -35,7 +35,7 @@ def _run_and_goal(run_id: int) -> tuple[Run, Goal]:
 
 
 def train(run_id: int, work: Work) -> None:
-    run, goal = _run_and_goal(run_id)
+    run, goal = run_and_goal(run_id)
     split, table = run.split, run.split.dataset.load()
     aim = check_goal(table, run.aim(goal))
     progress = between(work.progress, 0, 0.9)
@@ -57,7 +57,7 @@ def train(run_id: int, work: Work) -> None:
 
 def take_in(run_id: int, work: Work) -> None:
     """Reads predictions that were made elsewhere, and scores them as `train` does its own."""
-    run, goal = _run_and_goal(run_id)
+    run, goal = run_and_goal(run_id)
     table, parts, sent = run.split.dataset.load(), run.split.load(), run.delivery
     target, own = check_goal(table, run.aim(goal)).target, list(table.frame.columns)
     with store.local_path(sent.file) as path:

@@ -11,6 +11,7 @@ from projects.teams.actions import add_member, create_project
 from projects.teams.next_steps import add_next_step
 from tests.conftest import Person
 from tests.examples import as_csv, customers
+from tests.private import photos, send_results, thumbnails
 from tests.scenes import make_split, post, train, upload
 
 
@@ -50,9 +51,10 @@ def set_scene(classroom):
 def _furnish(project, author, manager):
     team = SimpleNamespace(project=project, owner=author)
     content = as_csv(customers(200))
+    parcel = send_results(author, project, photos(40), files=thumbnails(["p0"]))
     unsplit, dataset = upload(team, content), upload(team, content)
     split = make_split(team, dataset)
-    run, parts = train(team, split), split.load()
+    run, parts = train(team, split, curve=True), split.load()
     tally = post(author, f"runs/{run.pk}/tallies/", {"size": 3, "categories": ["New"]})
     author.api.put(
         f"/api/v1/tallies/{tally['id']}/marks/{tally['items'][0]}/", {"categories": ["New"]}
@@ -60,6 +62,8 @@ def _furnish(project, author, manager):
     invited = add_member(project, "invited@example.org", "reviewer", by=manager)
     return {
         "project": project.pk,
+        "parcel": parcel["id"],
+        "private_run": parcel["run"],
         "guest": add_member(project, "guest@example.org", "reviewer", by=manager).pk,
         "invitation": invited.invitation.pk,
         "token": invited.link.split("/")[-2],
@@ -73,7 +77,10 @@ def _furnish(project, author, manager):
         "dev_row": parts.ids_in("dev")[0],
         "test_row": parts.ids_in("test")[0],
         "run": run.pk,
+        "onnx": split.onnx_models.create(project=project, number=1, name="Net").pk,
         "job": run.job_id,
+        "curve_run": run.number,
+        "inspection": run.inspections.create(project=project, number=1).pk,
         "analysis": post(author, f"runs/{run.pk}/analyses/", {"kind": "importance"})["id"],
         "tally": tally["id"],
         "item": tally["items"][0],
@@ -85,7 +92,7 @@ def _furnish(project, author, manager):
 
 def _furnish_course(classroom):
     course, red = classroom.course, classroom.red
-    due, work = timezone.now() + timedelta(days=1), Work("Because.", "More.", red.runs.get())
+    due, work = timezone.now() + timedelta(days=1), Work("Because.", "More.", red.runs.first())
     private, reviewed = (
         submit(
             red,
@@ -96,7 +103,7 @@ def _furnish_course(classroom):
         for title in ("Unreviewed", "Read by Blue")
     )
     # Never handed out, so that Red keeps the use of its own data.
-    task = course.tasks.create(name="Task", looks=1, stored_goal=red.goals.get().stored)
+    task = course.tasks.create(name="Task", looks=1, stored_goal=red.goals.first().stored)
     return {
         "course": course.pk,
         "student": classroom.student("ada").pk,

@@ -1,6 +1,7 @@
 """The client against the real views, with a loopback server between them that can lose replies."""
 
 import io
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
@@ -12,9 +13,13 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from mlrounds_client.predicting import Translator
+from PIL import Image
 
 from projects.runs.models import Run
-from tests.scenes import post
+from projects.runs.onnx.models import OnnxModel
+from tests import graphs
+from tests.private import photos, picture, sound
+from tests.scenes import make_split, post
 
 
 @pytest.fixture
@@ -28,7 +33,7 @@ def relay(team, split, monkeypatch, tmp_path):
     class Relay(BaseHTTPRequestHandler):
         def answer(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            headers = {"Authorization": self.headers["Authorization"]}
+            headers = {it: self.headers[it] or "" for it in ("Authorization", "Idempotency-Key")}
             kind = self.headers.get("Content-Type", "")
             reply = Client().generic(self.command, self.path, body, kind, headers=headers)
             if self.command == "POST" and state.lose:
@@ -52,7 +57,8 @@ def relay(team, split, monkeypatch, tmp_path):
 
         state.do, state.url = do, f"http://127.0.0.1:{server.server_port}"
         token = team.member.api.defaults["HTTP_AUTHORIZATION"].split()[1]
-        state.data = do(lambda: mlrounds_client.sign_in(state.url, token).split(split.pk))
+        state.site = do(lambda: mlrounds_client.sign_in(state.url, token))
+        state.data = do(lambda: state.site.split(split.pk))
         yield state
 
 
@@ -82,6 +88,69 @@ def test_the_sites_refusals_become_errors_with_its_words(relay):
         relay.do(lambda: relay.data.log(lambda rows: ["maybe"] * len(rows)))
     with pytest.raises(mlrounds_client.Refused, match="Invalid token"):
         relay.do(lambda: mlrounds_client.sign_in(relay.url, "wrong"))
+
+
+def test_an_onnx_model_is_checked_against_the_one_it_came_from_and_sent_once(relay):
+    def log(**declared):
+        def own(rows):
+            return pd.DataFrame({"yes": graphs.chance_of_yes(rows["tenure"])})
+
+        inputs = {"x": pd.Index(["tenure"])}
+        return relay.data.log_onnx(graphs.by_tenure(), check=own, inputs=inputs, **declared)
+
+    with pytest.raises(mlrounds_client.Refused, match=r"Pass classes=\['no', 'yes'\]"):
+        relay.do(lambda: log(classes=np.array(["yes", "no"])))
+    relay.lose = 2
+    result = relay.do(log)
+    wrong = by_tenure(relay.data.X_dev) != relay.data.y_dev
+    assert result.errors["dev"] == pytest.approx(wrong.mean())
+    assert (OnnxModel.objects.count(), Run.objects.count()) == (2, 1)
+
+
+def test_a_folder_of_photos_goes_up_small_and_once_and_comes_down_ready_to_train_on(
+    relay, team, tmp_path, capsys
+):
+    for at, colour in enumerate(np.random.default_rng(0).integers(0, 256, (40, 3))):
+        path = tmp_path / "photos" / ("a.b", "c")[at % 2] / f"{at}.bmp"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(graphs.photo(colour, (400, 300), "BMP"))
+    relay.lose, before = 2, team.project.datasets.count()
+    url = relay.do(lambda: relay.site.upload_images(team.project.pk, "photos"))
+    dataset = team.project.datasets.first()
+    assert url == relay.url + dataset.get_absolute_url()
+    assert (team.project.datasets.count(), dataset.rows) == (before + 1, 40)
+    assert dataset.uploads.get().file.size < path.stat().st_size
+    assert "Shrinking 40 images" in capsys.readouterr().err
+
+    split = make_split(team, dataset, "label")
+    data = relay.do(lambda: relay.site.split(split.pk))
+    assert mlrounds_client.pixels(data.X_dev, (8, 6)).shape == (len(data.X_dev), 8, 6, 3)
+    root = data.save_images("parts")
+    written = {int(it.stem): it.parent.name for it in root.glob("train/*/*.jpg")}
+    assert written == data.y_train.astype(str).replace("a.b", "a%2Eb").to_dict()
+    with pytest.raises(mlrounds_client.Refused, match="not empty"):
+        data.save_images("parts")
+
+
+@pytest.mark.parametrize(
+    ("mode", "format"),
+    [
+        ("RGB", "JPEG"),
+        ("L", "JPEG"),
+        ("CMYK", "JPEG"),
+        ("RGBA", "PNG"),
+        ("P", "PNG"),
+        ("RGB", "WEBP"),
+    ],
+)
+def test_shrinking_leaves_what_the_site_would_have_kept_of_the_original(mode, format):
+    noise = np.random.default_rng(0).integers(0, 256, (60, 90, 4), np.uint8)
+    image, file, exif = Image.fromarray(noise).resize((900, 600)), io.BytesIO(), Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    image.convert(mode).save(file, format, exif=exif, icc_profile=profile)
+    assert shrink(file.getvalue()) == normalise(file.getvalue())
+    assert shrink(b"not an image") == b"not an image"
 
 
 def test_files_alone_carry_a_curve_and_the_details_but_only_to_their_own_split(
@@ -142,3 +211,30 @@ def test_each_kind_of_result_lands_on_its_row_and_class(model, order, row_7):
 def test_results_of_the_wrong_length_are_refused_before_sending():
     with pytest.raises(mlrounds_client.Refused, match="dev has 2 rows"):
         Translator([], None).predict({"dev": [1.0]}, DEV)
+
+
+def test_results_alone_make_a_run_once_and_their_photos_leave_small(relay, team, tmp_path):
+    table = photos(50).assign(id=lambda it: "/content/" + it["id"] + ".png")
+    (tmp_path / "large.png").write_bytes(picture(900))
+    files = dict.fromkeys(table["id"][:3], tmp_path / "large.png") | {table["id"][5]: sound()}
+    token = team.member.api.defaults["HTTP_AUTHORIZATION"].split()[1]
+    project = relay.do(lambda: mlrounds_client.sign_in(relay.url, token).project(team.project.pk))
+    relay.lose = 2
+    result = relay.do(lambda: project.log(table.set_index("id"), files=files, new_split=True))
+    dev = table[table["part"] == "dev"]
+    assert result.errors["dev"] == pytest.approx((dev["label"] != dev["predicted"]).mean())
+    assert Run.objects.get().pk == result.id
+    assert team.member.pages.get(f"/runs/{result.id}/rows/2/image").status_code == 200
+    assert team.member.pages.get(f"/runs/{result.id}/rows/5/sound").content == sound()
+
+    saved = mlrounds_client.Project().log(table, "Offline", files=files, reference=0.01)
+    with zipfile.ZipFile(saved.path) as archive:
+        images = [archive.read(it) for it in archive.namelist() if it.endswith(".jpg")]
+    assert [Image.open(io.BytesIO(it)).size for it in images] == [(256, 256)] * 2  # Not train's.
+    file = SimpleUploadedFile(saved.path.name, saved.path.read_bytes())
+    team.member.pages.post(f"/projects/{team.project.pk}/results/", {"file": file})
+    offline, first = team.project.runs.all()
+    assert (offline.model_title, offline.split) == ("Offline", first.split)
+    assert offline.evaluation.report.errors.reference.value == 0.01
+    with pytest.raises(mlrounds_client.Refused, match="'pixels' must hold plain"):
+        project.log(table.assign(pixels=list(np.zeros((50, 4)))))

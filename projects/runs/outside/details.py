@@ -1,19 +1,25 @@
 """What a team says about the predictions that it sends. None of it can be checked."""
 
+import hashlib
 from collections.abc import Mapping
-from typing import IO, Annotated, Literal
+from typing import IO, Annotated, Literal, TypeVar
+from zipfile import is_zipfile
 
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
+from django.core.files.uploadedfile import UploadedFile
 from msgspec import Meta
 
 from diagnostics import limits
 from diagnostics.errors import Refused
+from diagnostics.reading.archives import Archive
 from diagnostics.recipe import OUTSIDE, Claims, Recipe
 
 # Where the client puts them in the metadata of a Parquet file.
 METADATA_KEY = b"mlrounds.details"
+# And where in a zip, which can hold images and sounds too.
+MEMBER = "mlrounds.json"
 _NO_NUL = r"^[^\x00]*$"
 Line = Annotated[str, Meta(max_length=200, pattern=_NO_NUL)]
 Amount = Annotated[float, Meta(ge=0, le=1e12)]
@@ -48,17 +54,35 @@ class Details(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         )
 
 
-def details_of(file: IO[bytes], given: Mapping[str, object]) -> Details:
+Shape = TypeVar("Shape", bound=Details)
+
+
+def fingerprint_of(details: Details, *files: "UploadedFile[bytes]") -> str:
+    """Of the sender's key and all that was sent, so that a repeat can be recognised."""
+    digest = hashlib.sha256(msgspec.json.encode(details))
+    for file in files:
+        for chunk in file.chunks():
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def details_of(file: IO[bytes], given: Mapping[str, object], shape: type[Shape]) -> Shape:
     """Those that the client put in the file, with whatever is `given` laid over them."""
+    return details_from(given, shape, _metadata_in(file))
+
+
+def details_from(given: Mapping[str, object], shape: type[Shape], metadata: bytes = b"{}") -> Shape:
     stated = {name: value for name, value in given.items() if value not in (None, "")}
     try:
-        carried = msgspec.json.decode(_metadata_in(file), type=dict[str, object])
-        return msgspec.convert(carried | stated, Details)
+        carried = msgspec.json.decode(metadata, type=dict[str, object])
+        return msgspec.convert(carried | stated, shape)
     except msgspec.DecodeError as error:
         raise Refused(f"The details of the model cannot be kept: {error}.") from error
 
 
 def _metadata_in(file: IO[bytes]) -> bytes:
+    if is_zipfile(file) and MEMBER in (archive := Archive(file)).names:
+        return archive.read(MEMBER, limits.MB)
     try:
         held: dict[bytes, bytes] = pq.read_schema(file).metadata or {}
     except (pa.ArrowException, OSError):

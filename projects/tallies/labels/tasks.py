@@ -18,6 +18,7 @@ from projects.datasets.models import Split
 from projects.datasets.seal import seal_on
 from projects.jobs.work import Work
 from projects.runs.actions import evaluation_of
+from projects.runs.private.showing import furnished
 from projects.runs.transfer.embeddings import embeddings_of
 from projects.tallies.labels.models import Kind, Labelling, Question, Reply
 
@@ -36,9 +37,9 @@ def draw(labelling_id: int, work: Work) -> None:
         at_random = np.ones(len(places), bool)
         shown = _without_giveaways(table, run.split)
         described = describe(shown, target, outputs, scorer.ids[places], training[:100])
-        examples = [_blind(example) for example in described]
+        examples = [_blind(example) for example in furnished(run, described)]
     else:
-        recipe = run.recipe_to_fit() if run.predictor else None
+        recipe = None if run.recipe.claims else run.recipe_to_fit()
         fitting, describing = between(work.progress, 0, 0.8), between(work.progress, 0.8, 1)
         with embeddings_of(run.project_id):
             outputs = out_of_sample(table, target, split, recipe, outputs, fitting)
@@ -46,7 +47,8 @@ def draw(labelling_id: int, work: Work) -> None:
         rows = scorer.rows(outputs.predictions, outputs.classes)
         queue = make_queue(rows, scorer.inside("dev"), labelling.size, seed)
         places, at_random = queue.places, queue.at_random
-        examples = describe(table, target, outputs, scorer.ids[places], training, describing)
+        described = describe(table, target, outputs, scorer.ids[places], training, describing)
+        examples = furnished(run, described)
     questions = [
         Question(
             labelling=labelling,
@@ -84,6 +86,7 @@ def _blind(example: Example) -> Example:
         label="",
         predicted="",
         image=example.image,
+        sound=example.sound,
         passages=tuple(Passage(it.column, ((it.text, ""),)) for it in example.passages),
         values=tuple(Value(it.column, it.text) for it in example.values),
         columns_left_out=example.columns_left_out,
