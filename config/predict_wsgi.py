@@ -12,6 +12,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings.predict"
 application = get_wsgi_application()
 
 from serving.predict.views import keyring  # noqa: E402  (DRF reads the settings on import)
+from serving.traffic.recording.recorder import recorder  # noqa: E402
 
 # Django's receivers tidy up databases, caches and URL overrides, none of which a request here uses.
 signals.request_started.receivers.clear()
@@ -22,3 +23,4 @@ warm_up()
 gc.freeze()
 # Threads do not survive a fork, and a worker must know the keys before an outage, even if idle.
 os.register_at_fork(after_in_child=keyring.start)
+os.register_at_fork(after_in_child=recorder.start)

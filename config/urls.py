@@ -18,6 +18,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("projects.semester.api")),
     path("", include("projects.overview.record.api")),
     path("", include("serving.api")),
+    path("", include("serving.traffic.api")),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
     re_path("", web.no_such_route),
@@ -41,4 +42,5 @@ urlpatterns = [
     path("", include("projects.overview.urls")),
     path("", include("projects.overview.record.urls")),
     path("", include("serving.urls")),
+    path("", include("serving.traffic.urls")),
 ]

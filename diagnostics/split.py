@@ -27,6 +27,8 @@ class SplitPlan:
     test: float | None = None
     train_dev: float | None = None
     seed: int = 0
+    # In a split by source, sealed rows of other sources are set aside instead of staying in test.
+    source_only: bool = False
 
     @property
     def not_inputs(self) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ MANUAL_DIR = _SHIPPED / "docs"
 CLIENT_DIR = _SHIPPED / "client"
 
 INSTALLED_APPS = [
+    "serving.traffic",
     "serving",
     "projects.overview",
     "projects.semester",
@@ -112,6 +113,9 @@ if MAIL_CONFIGURED:
     vars().update(env.email_url("MLROUNDS_EMAIL_URL"))
 DEFAULT_FROM_EMAIL = env.str("MLROUNDS_EMAIL_FROM", "ML Rounds <mlrounds@localhost>")
 EMAIL_TIMEOUT = 10
+
+# What Prometheus must send to read /metrics. Without one, there is no such page.
+METRICS_TOKEN: str = env.str("MLROUNDS_METRICS_TOKEN", "")
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]

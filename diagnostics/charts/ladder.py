@@ -11,7 +11,7 @@ _POOLED = "out of fold"
 _GAP_TITLES = {"bias": "avoidable bias", "mismatch": "data mismatch", "tuning": "dev to test"}
 
 
-def ladder(report: Report, test: Estimate | None = None) -> Chart:
+def ladder(report: Report, test: Estimate | None = None, live: Estimate | None = None) -> Chart:
     errors, gaps, metric = report.errors, report.gaps, report.metric
     # Each rung, with the gap that leads down to it.
     rungs = [
@@ -20,6 +20,7 @@ def ladder(report: Report, test: Estimate | None = None) -> Chart:
         ("train_dev", errors.train_dev, "variance"),
         ("dev", errors.dev, "mismatch" if errors.train_dev else "variance"),
         ("test", test, "tuning"),
+        ("live", live, "test to live" if test else "dev to live"),
     ]
     if pooled := report.out_of_fold:
         # The verdict was reached on these, so its gaps are drawn to them and dev stands apart.
@@ -34,7 +35,7 @@ def ladder(report: Report, test: Estimate | None = None) -> Chart:
     above: Estimate | None = None
     for part, error, fault in rungs:
         if error is None:
-            above = above if part == "train_dev" else None
+            above = above if part in ("train_dev", "test") else None
             continue
         if above and fault:
             order.append(_GAP_TITLES.get(fault, fault))

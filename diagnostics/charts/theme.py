@@ -18,6 +18,7 @@ COLOURS = {
     "train_dev": "#56b4e9",
     "dev": "#e69f00",
     "test": "#cc79a7",
+    "live": "#009e73",
 }
 INK = "currentColor"
 ALERT = "#d55e00"

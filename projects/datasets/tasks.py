@@ -7,13 +7,22 @@ from diagnostics.profiles import profile_table
 from diagnostics.progress import between
 from diagnostics.reading import Upload, read_files
 from diagnostics.splitting import make_split
+from diagnostics.table import Table
 from projects.datasets.fixing import with_fixes
 from projects.datasets.models import Dataset, Split
 from projects.datasets.seal import seal_on
-from projects.datasets.splitting import carry_split_forward
+from projects.datasets.splitting import adds_live_traffic, carry_split_forward
 from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.jobs.work import Work
+
+
+def keep_table(dataset: Dataset, table: Table) -> None:
+    """Stores the file. The caller saves the row."""
+    dataset.table_file = store.keep(table.save, ".parquet")
+    dataset.rows = len(table.frame)
+    dataset.stored_columns = msgspec.to_builtins(table.columns)
+    dataset.stored_profiles = msgspec.to_builtins(profile_table(table))
 
 
 def read(dataset_id: int, work: Work) -> None:
@@ -28,10 +37,7 @@ def read(dataset_id: int, work: Work) -> None:
         reading = read_files(files, progress=between(work.progress, 0, 0.9))
     reading = with_fixes(dataset, reading)
     work.progress(0.9, "Saving the table")
-    dataset.table_file = store.keep(reading.table.save, ".parquet")
-    dataset.rows = len(reading.table.frame)
-    dataset.stored_columns = msgspec.to_builtins(reading.table.columns)
-    dataset.stored_profiles = msgspec.to_builtins(profile_table(reading.table))
+    keep_table(dataset, reading.table)
     dataset.stored_questions = msgspec.to_builtins(reading.questions)
     dataset.notes = list(reading.notes)
     dataset.source_column = reading.source_column or ""
@@ -42,7 +48,8 @@ def read(dataset_id: int, work: Work) -> None:
             upload.stored_reading = msgspec.to_builtins(file)
             upload.save()
         # With a question open, the columns are not yet what the team will train on.
-        if not reading.questions or dataset.fixes.filter(version=dataset.version).exists():
+        relabelled = dataset.fixes.filter(version=dataset.version).exists()
+        if not reading.questions or relabelled or adds_live_traffic(dataset):
             carry_split_forward(dataset)
 
 

@@ -1,7 +1,9 @@
 """POST /predict. Nothing here touches a model or the database."""
 
+from time import perf_counter
+
 import msgspec
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.renderers import BaseRenderer, JSONRenderer
@@ -10,28 +12,25 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from diagnostics.errors import Refused
-from serving.predict import body
-from serving.predict.keyring import CannotCheck, Keyring
+from serving.predict import body, cors, multipart
+from serving.predict.door import Door, Unavailable
+from serving.predict.keyring import CannotCheck
 from serving.predict.routes import Route, read_routes
-from serving.predict.shelf import Shelf
+from serving.traffic.recording.recorder import new_id, recorder
 
 JSON = "application/json"
 
-shelf = Shelf()
-keyring = Keyring(read_routes, on_refresh=shelf.keep_only)
+door = Door(read_routes)
+keyring = door.keyring
 
 
 class Prediction(msgspec.Struct):
-    predictions: list[str] | list[float]
+    predictions: list[str] | list[float] | list[dict[str, str | None]]
     classes: tuple[str, ...]
     probabilities: list[list[float]] | None
     version: int
     warnings: list[str]
-
-
-class Unavailable(exceptions.APIException):
-    status_code = 503
-    wait = 5  # DRF sends it as Retry-After.
+    id: str
 
 
 class DeploymentKey(BaseAuthentication):
@@ -45,7 +44,7 @@ class DeploymentKey(BaseAuthentication):
             raise Unavailable("This key cannot be checked just now. Try again shortly.") from error
         if route is None:
             raise exceptions.AuthenticationFailed(
-                "This is not the key of a deployment at this address. It may have been replaced."
+                "This is not the key of a deployment at this address. It may have been revoked."
             )
         return None, route
 
@@ -59,27 +58,42 @@ class Predict(APIView):
     permission_classes = []
     parser_classes = []
     renderer_classes = [JSONRenderer]
+    # Whether its refusals belong in the deployment's traffic.
+    counted = True
+
+    def dispatch(self, request: HttpRequest, slug: str) -> HttpResponseBase:  # type: ignore[override]
+        self.began = perf_counter()
+        origin = request.META.get("HTTP_ORIGIN")
+        if origin is None:
+            return super().dispatch(request, slug=slug)
+        route = keyring.route(slug)
+        response: HttpResponseBase
+        if request.method == "OPTIONS":  # A browser asks leave first, and without the key.
+            response = cors.preflight(route, origin)
+        else:
+            response = super().dispatch(request, slug=slug)
+        cors.mark(response, route, origin)
+        return response
 
     def post(self, request: Request, slug: str) -> HttpResponse:
         route = request.auth
         assert isinstance(route, Route)
-        if route.stopped:
-            raise exceptions.PermissionDenied(
-                "This deployment is stopped. Its team can restart it."
-            )
-        predictor = shelf.get(route.predictor)
-        if predictor is None:
-            raise Unavailable(
-                "This deployment's model cannot be loaded. The server's log says why."
-            )
-        answer = predictor.predict_rows(body.read_rows(request._request))
+        with door.admit(route) as predictor:
+            if request._request.content_type == "multipart/form-data":
+                rows = multipart.read_rows(request._request, predictor.inputs)
+                answer, data = predictor.predict_rows(rows), msgspec.json.encode({"rows": rows})
+            else:
+                data = body.read_bytes(request._request)
+                answer = predictor.predict_rows(body.parse_rows(data))
         probabilities = None if answer.probabilities is None else answer.probabilities.tolist()
         classes = predictor.target.classes
         sent = Prediction(
-            answer.predictions, classes, probabilities, route.version, answer.warnings
+            answer.predictions, classes, probabilities, route.version, answer.warnings, new_id()
         )
+        reply, seconds = msgspec.json.encode(sent), perf_counter() - self.began
+        recorder.answered(route, sent.id, seconds, predictor.inputs, data, answer, reply)
         # DRF's own Response is a template response, which costs more than a one-row prediction.
-        return HttpResponse(msgspec.json.encode(sent), content_type=JSON)
+        return HttpResponse(reply, content_type=JSON)
 
     def perform_content_negotiation(
         self, request: Request, force: bool = False
@@ -89,8 +103,13 @@ class Predict(APIView):
 
     def handle_exception(self, exc: Exception) -> Response:
         body.discard(self.request._request)
+        status = getattr(exc, "status_code", 500)
         if isinstance(exc, Refused):
             status = 413 if isinstance(exc, body.TooLarge) else 400
+        if self.counted:
+            route = keyring.route(self.kwargs["slug"])
+            recorder.refused(route, status, perf_counter() - self.began)
+        if isinstance(exc, Refused):
             return Response({"detail": exc.message, "field": exc.field}, status)
         return super().handle_exception(exc)
 

@@ -75,14 +75,14 @@ def question(request: SignedIn, pk: int, number: int) -> HttpResponse:
         question=question,
         reply=question.replies.filter(by=request.user).first(),
         form=form,
-        buttons=_buttons(labelling.classes),
+        buttons=keyed(labelling.classes),
         total=total,
         left=to_go,
         answered=total - to_go,
     )
 
 
-def _buttons(classes: tuple[str, ...]) -> list[tuple[str, str]]:
+def keyed(classes: tuple[str, ...]) -> list[tuple[str, str]]:
     """Each class and its key. A class that is a digit has that digit. Too many are typed."""
     keys = classes if set(classes) <= set(KEYS) else KEYS
     return list(zip(classes, keys, strict=False)) if len(classes) <= len(KEYS) else []

@@ -1,0 +1,1 @@
+"""The fourth stage: whether a model holds in use."""

@@ -1,0 +1,96 @@
+"""From a run's table and predictions to what live traffic is compared with and scored by."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from diagnostics.columns import Column
+from diagnostics.drift.detecting import Sample, Watch
+from diagnostics.drift.labelled import Label, Said, as_numbers
+from diagnostics.drift.traits import Reader, words_in
+from diagnostics.estimate import PartError
+from diagnostics.goal import Metric
+from diagnostics.metrics.measuring import measure
+from diagnostics.metrics.rows import Rows, Undefined, deal_lumps
+from diagnostics.predictions import Outputs, Predictions
+from diagnostics.split import Split
+from diagnostics.splitting.cells import numbered
+from diagnostics.table import Table
+from diagnostics.target import Target
+
+DEV_ROWS, DEV_CELLS, DEV_IMAGES = 5_000, 2_000_000, 1_000
+TRAINING_TEXTS = 20_000
+
+
+def dev_ids(inputs: Sequence[Column], split: Split, outputs: Outputs) -> NDArray[np.int64]:
+    """As many dev rows as are worth reading."""
+    most = DEV_IMAGES if any(it.type == "image" for it in inputs) else DEV_ROWS
+    ids = np.intersect1d(split.ids_in("dev"), outputs.predictions.ids)
+    return np.sort(np.random.default_rng(0).permutation(ids)[: min(most, DEV_CELLS // len(inputs))])
+
+
+def reader_for(inputs: Sequence[Column], target: Target, train: Table) -> Reader:
+    """`train` needs only the inputs that are categories or text."""
+    known = {}
+    for column in inputs:
+        if column.type in ("category", "boolean"):
+            known[column.name] = frozenset(train.frame[column.name].dropna().unique())
+        elif column.type == "text":
+            texts = train.frame[column.name].dropna()
+            some = texts.sample(min(len(texts), TRAINING_TEXTS), random_state=0)
+            known[column.name] = frozenset().union(*map(words_in, some))
+    return Reader(tuple(inputs), known, target)
+
+
+def watch_for(reader: Reader, dev: Table, split: Split, outputs: Outputs) -> Watch:
+    ids = dev.frame.index.to_numpy(np.int64)
+    rows = dev.rows(ids, [column.name for column in reader.inputs])
+    said = as_said(replace(reader.target, classes=outputs.classes), outputs.predictions.of(ids))
+    return Watch(reader, Sample(rows, said, split.units[np.searchsorted(split.ids, ids)]))
+
+
+def as_said(target: Target, predictions: Predictions) -> list[Said]:
+    values, shares = predictions.values.tolist(), predictions.probabilities
+    if target.labels:
+        values = list(map(target.spell, values))
+    elif target.classes:
+        values = [target.classes[int(value)] for value in values]
+    return list(map(Said, values, [None] * len(values) if shares is None else shares.tolist()))
+
+
+def units_of(keys: Sequence[str]) -> NDArray[np.int64]:
+    return numbered(pd.Series(keys, dtype=object))
+
+
+def live_error(
+    target: Target,
+    metric: Metric,
+    said: Sequence[Said],
+    labels: Sequence[Label],
+    weights: Sequence[float | None] | None = None,
+    groups: Sequence[object] | None = None,
+) -> PartError | None:
+    """None if the metric is undefined on these rows. Each is taken as an independent draw."""
+    if not labels:
+        return None
+    shares = [it.probabilities for it in said]
+    units = np.arange(len(labels))
+    rows = Rows(
+        target.classes,
+        as_numbers(target, labels),
+        as_numbers(target, [it.predicted for it in said]),
+        None if None in shares else np.array(shares, float),
+        np.ones(len(units)) if weights is None else np.nan_to_num(np.array(weights, float)).clip(0),
+        units_of(list(map(str, groups or [""] * len(units)))).astype(np.intp),
+        units,
+        deal_lumps(units),
+    )
+    # An app may have sent a class of the next version for an answer of this one.
+    scorable = rows.known.any(axis=1) if target.labels else rows.known
+    try:
+        return measure(metric, rows.where(scorable)).error
+    except Undefined:
+        return None

@@ -1,0 +1,1 @@
+"""What a deployment is asked in use, and what the team learns from it."""
