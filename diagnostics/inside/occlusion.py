@@ -17,7 +17,7 @@ from diagnostics.predictor.compiled import Floats
 # A patch covers two cells each way, and moves by one.
 GRID = 8
 _PATCHES = list(product(range(GRID - 1), repeat=2))
-_GLOW = np.array([255, 96, 0])
+_FOR, _AGAINST = np.array([255, 96, 0]), np.array([0, 130, 255])
 # Losses under this many log-odds are drawn faintly, even where they are an image's largest.
 _SLIGHT = 0.5
 _PLACES = (
@@ -93,16 +93,17 @@ def _tell(hidden: Answer, place: int, predicted: str, losses: Floats) -> str:
         return f"{patch} moves the prediction most, to {hidden.predictions[worst + 1]:.4g}."
     before, after = (f"{it:.0%}" for it in hidden.probabilities[[0, worst + 1], place])
     if losses[worst] <= 0 or before == after:
-        return f"No one patch decides it: “{predicted}” stays at {before} or more without any."
+        return f"No one patch decides it: whichever is hidden, “{predicted}” keeps its {before}."
     return f"{patch} takes “{predicted}” from {before} to {after}."
 
 
 def _overlay(colours: np.ndarray, grid: Floats, slight: float) -> bytes:
-    heat = (grid.clip(0) / max(grid.max(), slight)).astype(np.float32)
+    heat = (grid / max(np.abs(grid).max(), slight)).astype(np.float32)
     smooth = Image.fromarray(heat).resize(colours.shape[1::-1], Image.Resampling.BICUBIC)
-    weight = 0.75 * np.asarray(smooth).clip(0, 1)[..., None]
+    signed = np.asarray(smooth).clip(-1, 1)[..., None]
+    weight, glow = 0.75 * np.abs(signed), np.where(signed > 0, _FOR, _AGAINST)
     # On grey, so that the glow cannot be taken for the image's own colour.
-    mixed = colours.mean(axis=2, keepdims=True) * 0.8 * (1 - weight) + _GLOW * weight
+    mixed = colours.mean(axis=2, keepdims=True) * 0.8 * (1 - weight) + glow * weight
     file = io.BytesIO()
     Image.fromarray(mixed.astype(np.uint8)).save(file, "JPEG", quality=85)
     return file.getvalue()
