@@ -1,4 +1,5 @@
 from django.urls import path
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -7,6 +8,8 @@ from diagnostics.errors import Refused
 from projects.runs.models import Run
 from projects.teams.routes import Children, One, VisibleRoute
 from serving import actions
+from serving.batches import api as batches
+from serving.fitness import document_of
 from serving.models import Deployment, Key, Version
 from serving.serializers import (
     DeploymentSerializer,
@@ -57,6 +60,13 @@ class OneDeployment(Deployments, One):
         kept = {"rate_limit": deployment.rate_limit, "allowed_origins": deployment.allowed_origins}
         actions.configure(deployment, by=self.user, **kept | self.sent(DeploymentSettings))
         return Response(self.get_serializer(deployment).data)
+
+
+class Document(Deployments):
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, pk: int) -> Response:
+        """The OpenAPI document of this deployment's own address, with its real columns."""
+        return Response(document_of(self.get_object()))
 
 
 class Stopping(Deployments):
@@ -137,4 +147,6 @@ urlpatterns = [
     path("deployment-versions/<int:pk>/", OneVersion.as_view()),
     path("deployments/<int:pk>/keys/", KeysOfDeployment.as_view()),
     path("deployment-keys/<int:pk>/", OneKey.as_view()),
+    path("deployments/<int:pk>/openapi.json", Document.as_view()),
+    *batches.urlpatterns,
 ]

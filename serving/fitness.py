@@ -1,12 +1,13 @@
 """What can be said about serving a run without loading its model, which the site never does."""
 
-from django.conf import settings
-
 from diagnostics import limits
 from diagnostics.columns import Column
 from diagnostics.errors import Refused
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
+from serving.models import Deployment
+from serving.openapi import Json, document
+from serving.predict.shelf import largest_model
 
 
 class Objected(Refused):
@@ -26,10 +27,10 @@ def require_servable(run: Run) -> int:
         raise Refused("Only a run that has finished training a model can be deployed.", field="run")
     footprint = run.load_outputs().footprint
     memory = max(footprint.memory_bytes, footprint.size_bytes) if footprint else run.predictor.size
-    if memory > settings.PREDICT_MEMORY_MB * limits.MB:
+    if memory > largest_model():
         raise Refused(
             f"{run} needs {memory / limits.MB:,.1f} MB of memory, and this site serves models of "
-            f"up to {settings.PREDICT_MEMORY_MB:,} MB. Train a smaller one.",
+            f"up to {largest_model() / limits.MB:,g} MB. Train a smaller one.",
             field="run",
         )
     return memory - (footprint.shared_bytes if footprint else 0)
@@ -42,6 +43,11 @@ def objections(run: Run, replaced: Run | None) -> list[str]:
 def inputs_of(run: Run) -> list[Column]:
     columns = {column.name: column for column in run.split.dataset.columns}
     return [columns[name] for name in run.load_outputs().inputs]
+
+
+def document_of(deployment: Deployment) -> Json:
+    run = deployment.run
+    return document(deployment.predict_url, deployment.version, inputs_of(run), run.split.target)
 
 
 def _against_the_goal(run: Run) -> list[str]:

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from serving import views
+from serving import trying, views
+from serving.batches import views as batches
 
 app_name = "serving"
 
@@ -13,4 +14,8 @@ urlpatterns = [
     path("deployment-keys/<int:pk>/revoke/", views.revoke_key, name="revoke-key"),
     path("deployments/<int:pk>/stop/", views.set_stopped, {"stopped": True}, name="stop"),
     path("deployments/<int:pk>/restart/", views.set_stopped, {"stopped": False}, name="restart"),
+    path("deployments/<int:pk>/openapi.json", views.openapi, name="openapi"),
+    path("deployments/<int:pk>/try/", trying.page, name="try"),
+    path("deployments/<int:pk>/ticket/", trying.ticket, name="ticket"),
+    *batches.urlpatterns,
 ]

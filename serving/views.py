@@ -1,6 +1,6 @@
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -13,7 +13,7 @@ from projects.teams.pages import project_page
 from projects.web.forms import posted
 from projects.web.refusals import shown_on
 from serving import actions, keys
-from serving.fitness import Objected, inputs_of
+from serving.fitness import Objected, document_of, inputs_of
 from serving.forms import KeyForm, PromotionForm, SettingsForm
 from serving.models import Deployment, Key
 from serving.snippets import snippets
@@ -63,6 +63,11 @@ def detail(request: SignedIn, pk: int) -> HttpResponse:
     )
     response.delete_cookie(KEY_COOKIE, path=deployment.get_absolute_url())
     return response
+
+
+def openapi(request: SignedIn, pk: int) -> JsonResponse:
+    readable = {"indent": 2, "ensure_ascii": False}
+    return JsonResponse(document_of(find(request, pk)), json_dumps_params=readable)
 
 
 def versions(request: SignedIn, pk: int) -> HttpResponse:

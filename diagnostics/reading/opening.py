@@ -136,7 +136,7 @@ def _open_archive(archive: Archive, options: ReadOptions, progress: Progress, de
         if options.member or len(photos) < min(10, len(sheet.places)):
             return sheet
         unread.append(f"Left out “{member}”, because no column of it names the images.")
-    sheet = pictures.read_folders(archive, photos, progress)
+    sheet = pictures.read_folders(archive, photos, progress, bool(options.unlabelled))
     sheet.notes += unread
     return sheet
 

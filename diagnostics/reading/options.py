@@ -45,6 +45,8 @@ class ReadOptions:
     # Added to the usual marks for a gap, in every column.
     missing: tuple[str, ...] | None = None
     columns: tuple[ColumnOptions, ...] = ()
+    # Images that are only to be scored need no folder for each class.
+    unlabelled: bool | None = None
 
     def column(self, name: str) -> ColumnOptions:
         return next((each for each in self.columns if each.name == name), ColumnOptions(name))

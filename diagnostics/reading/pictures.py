@@ -30,7 +30,12 @@ def check_count(photos: list[str]) -> None:
         )
 
 
-def read_folders(archive: Archive, photos: list[str], progress: Progress) -> Sheet:
+def read_folders(archive: Archive, photos: list[str], progress: Progress, unlabelled: bool) -> Sheet:
+    if unlabelled:
+        files = {"file": pa.chunked_array([photos], pa.string())}
+        sheet = Sheet(files, np.arange(len(photos)), types={"file": "id"})
+        add_images(sheet, archive, list(photos), progress)
+        return sheet
     folders = [name.split("/")[:-1] for name in photos]
     if not any(folders):
         raise Refused(
@@ -55,7 +60,7 @@ def read_folders(archive: Archive, photos: list[str], progress: Progress) -> She
         sheet.notes.append(f"No class folder holds {quoted(*loose)}, so the label is missing.")
     if others := sorted(set(archive.names) - set(photos)):
         sheet.notes.append(f"Files that are not images: {quoted(*others)}.")
-    _add_images(sheet, archive, list(photos), progress)
+    add_images(sheet, archive, list(photos), progress)
     return sheet
 
 
@@ -88,7 +93,7 @@ def attach_images(sheet: Sheet, archive: Archive, photos: list[str], progress: P
         sheet.columns = {fresh if k == "image" else k: v for k, v in sheet.columns.items()}
         named = fresh if named == "image" else named
     sheet.types[named] = "id"
-    _add_images(sheet, archive, best, progress)
+    add_images(sheet, archive, best, progress)
     return True
 
 
@@ -117,9 +122,7 @@ def _look_up(cell: str, known: dict[str, str | None]) -> str | None:
     return next((known[ending] for ending in endings if ending in known), None)
 
 
-def _add_images(
-    sheet: Sheet, archive: Archive, paths: list[str | None], progress: Progress
-) -> None:
+def add_images(sheet: Sheet, archive: Archive, paths: list[str | None], progress: Progress) -> None:
     wanted = list(dict.fromkeys(filter(None, paths)))
     for path in wanted:
         _check_size(archive, path)

@@ -29,6 +29,10 @@ _decoder = msgspec.json.Decoder(_Body)
 
 
 def read_rows(request: HttpRequest) -> Sequence[dict[str, Any]]:
+    return parse_rows(read_bytes(request))
+
+
+def read_bytes(request: HttpRequest) -> bytes:
     # Windows editors and PowerShell put a byte-order mark before the JSON that they save.
     data = _read(request, limits.PREDICT_BYTES + 1).removeprefix(codecs.BOM_UTF8)
     if len(data) > limits.PREDICT_BYTES:
@@ -36,6 +40,10 @@ def read_rows(request: HttpRequest) -> Sequence[dict[str, Any]]:
             f"A request may hold {limits.PREDICT_BYTES // limits.MB} MB. Send the rows in batches.",
             field="rows",
         )
+    return data
+
+
+def parse_rows(data: bytes) -> Sequence[dict[str, Any]]:
     try:
         rows = scan(data) or _decoder.decode(data).rows
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from django.db import Error
 
@@ -23,9 +24,10 @@ class Keyring:
     def __init__(
         self,
         read: Callable[[], Mapping[str, Route]],
-        on_refresh: Callable[[Mapping[str, Route]], None],
+        follow: Callable[[Mapping[str, Route]], Mapping[str, Route]],
     ) -> None:
-        self._read, self._on_refresh = read, on_refresh
+        """`follow` turns the routes that were read into those to answer by."""
+        self._read, self._follow = read, follow
         self._routes: Mapping[str, Route] | None = None
         self._reachable = True
         # Grows only by keys that this site issued, so guessing cannot fill it.
@@ -41,6 +43,8 @@ class Keyring:
             return route
         if not self.ready():
             raise CannotCheck
+        if keys.is_ticket(key, slug):
+            return self._for_trying(slug)
         # A key made a moment ago must work at once, so each real key earns one early refresh.
         if digest not in self._looked_up and keys.was_issued_here(key):
             if self._reachable:
@@ -49,6 +53,10 @@ class Keyring:
                 raise CannotCheck
             self._looked_up.add(digest)
         return self._match(slug, digest)
+
+    def route(self, slug: str) -> Route | None:
+        """Without a key, so never to answer by."""
+        return self._routes.get(slug) if self._routes else None
 
     def ready(self) -> bool:
         """Whether the keys have been read at least once."""
@@ -70,9 +78,15 @@ class Keyring:
             thread.join()
 
     def _match(self, slug: str, digest: str) -> Route | None:
-        route = self._routes.get(slug) if self._routes else None
+        route = self.route(slug)
         # Timing could reveal only the digest, from which no key can be made.
         return route if route and digest in route.key_digests else None
+
+    def _for_trying(self, slug: str) -> Route | None:
+        if self.route(slug) is None and self._reachable:
+            self._refresh_now()
+        # What a team types into the try-it page is no sample of real use.
+        return (route := self.route(slug)) and replace(route, keeps_requests=False)
 
     def _refresh_now(self) -> None:
         """Wait for a read that begins after this call: one under way may be too old."""
@@ -96,11 +110,10 @@ class Keyring:
 
     def _refresh(self) -> None:
         try:
-            self._routes = self._read()
+            routes = self._read()
         except Error as error:
             if self._reachable:
                 log.warning("Cannot read the keys, so the last set stays in use: %s", error)
             self._reachable = False
         else:
-            self._reachable = True
-            self._on_refresh(self._routes)
+            self._routes, self._reachable = self._follow(routes), True

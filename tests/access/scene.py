@@ -3,12 +3,15 @@
 from datetime import timedelta
 from types import SimpleNamespace
 
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from projects.reviews.submitting import Work, submit
 from projects.semester.staffing import add_staff, give_teams
 from projects.teams.actions import add_member, create_project
 from projects.teams.next_steps import add_next_step
+from serving.actions import deploy
+from serving.batches.actions import score_file
 from tests.conftest import Person
 from tests.examples import as_csv, customers
 from tests.private import photos, send_results, thumbnails
@@ -86,7 +89,17 @@ def _furnish(project, author, manager):
         "item": tally["items"][0],
         "category": run.tallies.get().categories.get().pk,
         "labelling": post(author, f"runs/{run.pk}/labellings/", {"kind": "humans"})["id"],
-        "deployment": post(author, f"runs/{run.pk}/deployments/")["id"],
+        **_furnish_deployment(run, author, content),
+    }
+
+
+def _furnish_deployment(run, author, content):
+    deployment, _ = deploy(run, by=author.user)
+    return {
+        "deployment": deployment.pk,
+        "deployment_key": deployment.keys.get().pk,
+        "deployment_version": deployment.current.pk,
+        "batch": score_file(deployment, SimpleUploadedFile("new.csv", content), by=author.user).pk,
     }
 
 

@@ -18,7 +18,7 @@ class Database:
 
     def issue(self, slug):
         key = keys.new_key()
-        self.routes[slug] = Route(keys.digest(key), 1, "file", stopped=False)
+        self.routes[slug] = Route(slug, 1, 1, 1, "file", key_digests=frozenset([keys.digest(key)]))
         return key
 
     def read(self):
@@ -44,7 +44,7 @@ def database():
 def keyring(database, monkeypatch):
     """It reads only when a request makes it, so that reads can be counted."""
     monkeypatch.setattr(module, "REFRESH_SECONDS", 600)
-    keyring = Keyring(database.read, on_refresh=lambda routes: None)
+    keyring = Keyring(database.read, follow=lambda routes: routes)
     yield keyring
     database.answering.set()
     keyring.stop()
@@ -124,3 +124,13 @@ def test_no_key_is_called_wrong_before_the_keys_were_ever_read(database, keyring
     assert not keyring.ready()
     with pytest.raises(CannotCheck):
         keyring.find("a", database.issue("a"))
+
+
+def test_a_ticket_opens_one_deployment_briefly_and_leaves_no_sample(database, keyring, monkeypatch):
+    assert keyring.ready()
+    database.issue("a"), database.issue("b")
+    ticket = keys.new_ticket("a")
+    assert keyring.find("a", ticket).keeps_requests is False
+    assert keyring.find("b", ticket) is None
+    monkeypatch.setattr(keys, "TICKET_SECONDS", -1)
+    assert keyring.find("a", ticket) is None

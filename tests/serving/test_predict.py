@@ -4,54 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
-from django.test import Client
 
 from diagnostics import limits
 from projects.runs.rows import predicted_rows
-from serving import actions
-from serving.predict import shelf, views
-from serving.predict.keyring import Keyring
-from serving.predict.routes import read_routes
+from serving.predict import shelf
 from tests.scenes import make_split, train
-
-ROW = {"tenure": 3.5, "calls": 2, "plan": "basic", "bill": 30}
-
-
-class Server:
-    def __init__(self):
-        self.routes, self.shelf = {}, shelf.Shelf()
-        self.keyring = Keyring(lambda: self.routes, on_refresh=self.shelf.keep_only)
-
-    def ask(self, deployment, body, content_type="application/json", **headers):
-        body = body if isinstance(body, bytes) else json.dumps(body).encode()
-        headers = {"Authorization": f"Bearer {deployment.key}", **headers}
-        reply = Client().post(f"/{deployment.slug}/predict", body, content_type, headers=headers)
-        assert reply["Content-Type"] == "application/json"
-        return reply
-
-
-@pytest.fixture
-def serve(settings, monkeypatch, team):
-    """`serve(run)` deploys it, and gives a function that posts to the deployment."""
-    server = Server()
-    monkeypatch.setattr(views, "keyring", server.keyring)
-    monkeypatch.setattr(views, "shelf", server.shelf)
-
-    def deploy(run, stopped=False):
-        settings.ROOT_URLCONF, settings.MIDDLEWARE = "serving.predict.urls", []
-        deployment, deployment.key = actions.deploy(run, by=team.owner.user)
-        actions.set_stopped(deployment, stopped, by=team.owner.user)
-        # Read here, because the keyring's thread cannot see into this test's transaction.
-        server.routes = read_routes()
-        return lambda *body, **headers: server.ask(deployment, *body, **headers)
-
-    yield deploy
-    server.keyring.stop()
-
-
-@pytest.fixture
-def ask(serve, run):
-    return serve(run)
+from tests.serving.conftest import ROW
 
 
 def test_raw_columns_in_any_order_get_the_scored_answers(ask, run, django_assert_num_queries):
@@ -60,6 +18,7 @@ def test_raw_columns_in_any_order_get_the_scored_answers(ask, run, django_assert
         rows = [dict(order(row.inputs.items())) for row in scored]
         with django_assert_num_queries(0):
             answer = ask({"rows": rows}).json()
+        answer.pop("id", None)
         assert answer == {
             "predictions": [row.predicted for row in scored],
             "classes": ["no", "yes"],
@@ -95,6 +54,12 @@ def test_a_bad_cell_is_a_400_that_names_its_row_and_column(ask):
         assert refusal.json()["detail"].startswith("Row 1: “calls”")
 
 
+def test_what_is_left_out_is_named_as_the_file_named_it_not_as_an_encoded_feature(ask):
+    refusal = ask({"rows": [{"tenure": 1, "calls": 2, "bill": 3}]}).json()
+    assert refusal["field"] == "rows[0].plan"
+    assert "basic" not in refusal["detail"]
+
+
 def test_a_body_that_is_not_rows_is_a_400(ask):
     deep = b'{"rows": [{"a": ' + b"[" * 100_000
     halves = b'{"rows": [{"\\ud800": NaN}]}', b'{"rows": [{"plan": "\\ud800"}]}'
@@ -107,9 +72,9 @@ def test_a_body_that_is_not_rows_is_a_400(ask):
 
 def test_json_is_read_as_clients_really_send_it(ask):
     body = json.dumps({"rows": [ROW]}).encode()
-    expected = ask(body).json()
-    assert ask(b"\xef\xbb\xbf" + body).json() == expected
-    assert ask(body, "application/x-www-form-urlencoded", Accept="text/html").json() == expected
+    as_a_form = ask(body, "application/x-www-form-urlencoded", Accept="text/html")
+    for reply in ask(b"\xef\xbb\xbf" + body), as_a_form:
+        assert reply.json()["probabilities"] == ask(body).json()["probabilities"]
     assert ask({"rows": []}).json()["predictions"] == []
 
 
@@ -148,13 +113,3 @@ def test_a_broken_predictor_harms_no_other_and_recovers(team, split, run, serve,
         assert (broken(body).status_code, sound(body).status_code) == (503, 200)
     file.write_bytes(whole)
     assert broken(body).status_code == 200
-
-
-def test_a_predictor_is_loaded_once_and_let_go_when_nothing_serves_it(team, deployed):
-    held, name = shelf.Shelf(), deployed.predictor.name
-    first = held.get(name)
-    held.keep_only(read_routes())
-    assert held.get(name) is first
-    actions.set_stopped(deployed, True, by=team.owner.user)
-    held.keep_only(read_routes())
-    assert held.get(name) is not first

@@ -3,11 +3,21 @@ import json
 import sqlite3
 import subprocess
 import sys
+import threading
+import uuid
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urlsplit
+from urllib.request import Request
 
 import pytest
+import requests
+import schemathesis
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from benchmarks.rivals.site import Caller
 from tests.examples import as_csv, customers
@@ -31,8 +41,10 @@ def stack():
     with running_stack("--workers", "2") as stack:
         caller, file = Caller(stack), stack.folder / "customers.csv"
         file.write_bytes(as_csv(customers()))
-        stack.run_id = caller.diagnosed(file, "left", "tree")["id"]
-        stack.post = lambda route: caller.api(route, {})
+        run = caller.diagnosed(file, "left", "tree")
+        stack.run_id, stack.caller = run["id"], caller
+        stack.linear_id = caller.make(f"splits/{run['split']}/runs/", {"model": "linear"})["id"]
+        stack.post = lambda route, **body: caller.api(route, body)
         yield stack
 
 
@@ -48,11 +60,89 @@ def statuses(deployment):
         return set(pool.map(lambda _: status(url, key, BODY), range(40)))
 
 
-def test_a_new_key_works_at_once_on_every_worker_and_the_old_one_dies(stack, deployment):
+def with_new_key(stack, deployment):
+    key = stack.post(f"deployments/{deployment['id']}/keys/", name=uuid.uuid4().hex)
+    return deployment | {"key": key["key"], "key_id": key["id"]}
+
+
+def test_a_new_key_works_at_once_on_every_worker_and_dies_alone(stack, deployment):
+    second = with_new_key(stack, deployment)
+    assert statuses(second) == {200}
+    revoking = Request(f"{stack.url}/api/v1/deployment-keys/{second['key_id']}/", method="DELETE")
+    revoking.add_header("Authorization", f"Bearer {stack.caller.token}")
+    stack.caller.open(revoking).close()
+    wait_for(lambda: statuses(second) == {401})
     assert statuses(deployment) == {200}
-    replaced = stack.post(f"deployments/{deployment['id']}/key/")
-    assert statuses(replaced) == {200}
-    wait_for(lambda: statuses(deployment) == {401})
+
+
+def test_a_rate_limit_holds_across_workers(stack):
+    made = stack.post(f"runs/{stack.run_id}/deployments/", rate_limit=25)
+    with ThreadPoolExecutor(8) as pool:
+        seen = Counter(
+            pool.map(lambda _: status(made["predict_url"], made["key"], BODY), range(60))
+        )
+    assert seen == {200: 25, 429: 35}
+
+
+def test_promoting_and_rolling_back_under_load_drop_no_request(stack, deployment):
+    url, own = urlsplit(deployment["predict_url"]), f"deployments/{deployment['id']}/"
+    latest, answers, enough = {}, set(), threading.Event()
+
+    def keep_asking(caller):
+        with closing(http.client.HTTPConnection(url.netloc, timeout=120)) as connection:
+            while not enough.is_set():
+                connection.request(
+                    "POST", url.path, BODY, {"Authorization": f"Bearer {deployment['key']}"}
+                )
+                reply = connection.getresponse()
+                answer = json.load(reply)
+                assert reply.status == 200, answer
+                latest[caller] = answer["version"]
+                answers.add((answer["version"], *answer["probabilities"][0]))
+
+    def await_version(number):
+        everyone = dict.fromkeys(range(len(callers)), number)
+        wait_for(lambda: latest == everyone or any(caller.done() for caller in callers))
+
+    with ThreadPoolExecutor(6) as pool:
+        callers = [pool.submit(keep_asking, caller) for caller in range(6)]
+        try:
+            await_version(1)
+            stack.post(f"{own}versions/", run=stack.linear_id)
+            await_version(2)
+            stack.post(f"{own}switch/", version=1)
+            await_version(1)
+        finally:
+            enough.set()
+    for caller in callers:
+        caller.result()
+    # Each version gave one answer of its own, so none was ever sent under the other's number.
+    first, second = sorted(answers)
+    assert (first[0], second[0]) == (1, 2)
+    assert first[1:] != second[1:]
+
+
+def test_generated_requests_meet_no_server_error_and_the_document_is_true(stack, deployment):
+    address = deployment["predict_url"].replace("/predict", "/openapi.json")
+    headers = {"Authorization": f"Bearer {deployment['key']}"}
+    served = json.load(stack.caller.open(Request(address, headers=headers)))
+    assert served == stack.caller.api(f"deployments/{deployment['id']}/openapi.json")
+    row = served["components"]["schemas"]["Row"]
+    assert row["required"] == ["tenure", "calls", "plan", "bill"]
+    operation = schemathesis.openapi.from_dict(served)["/predict"]["POST"]
+    seen, checks = set(), [not_a_server_error, status_code_conformance, response_schema_conformance]
+
+    @given(st.one_of(*(operation.as_strategy(mode) for mode in schemathesis.GenerationMode)))
+    @settings(suppress_health_check=list(HealthCheck))
+    def ask(case):
+        reply = case.call(served["servers"][0]["url"], session, headers=headers)
+        case.validate_response(reply, checks=checks)
+        seen.add(reply.status_code)
+
+    with requests.Session() as session:
+        session.trust_env = False
+        ask()
+    assert seen >= {200, 400}
 
 
 def test_a_deployment_stops_and_restarts(stack, deployment):
@@ -72,7 +162,8 @@ def test_predictions_go_on_while_the_keys_cannot_be_read(stack, deployment):
             assert status(f"{stack.predict_url}/healthz", method="GET") == 200
         finally:
             database.execute("ALTER TABLE away RENAME TO serving_deployment")
-    wait_for(lambda: statuses(stack.post(f"deployments/{deployment['id']}/key/")) == {200})
+    later = with_new_key(stack, deployment)
+    wait_for(lambda: statuses(later) == {200})
 
 
 def test_a_client_with_a_large_or_chunked_body_gets_its_answer(stack, deployment):

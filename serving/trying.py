@@ -1,0 +1,53 @@
+"""The try-it page. Its script calls the real address from the browser, as an app would."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.http import HttpResponse, JsonResponse
+from django.views.decorators.http import require_POST
+
+from diagnostics.columns import Cell, Column
+from projects.accounts.requests import SignedIn
+from projects.runs.rows import predicted_rows
+from projects.teams.access import may, require
+from projects.web.middleware import POLICY
+from serving import keys
+from serving.fitness import inputs_of
+from serving.origins import as_origin
+from serving.views import deployment_page, find
+
+ROWS_FOR_SUGGESTIONS = 300
+
+
+@dataclass(frozen=True)
+class Entry:
+    column: Column
+    example: Cell
+    suggestions: list[str]
+
+
+def page(request: SignedIn, pk: int) -> HttpResponse:
+    deployment = find(request, pk)
+    inputs = inputs_of(deployment.run)
+    worded = [column.name for column in inputs if column.type in ("category", "boolean")]
+    rows = predicted_rows(deployment.run, "dev")[: ROWS_FOR_SUGGESTIONS if worded else 1]
+    seen = {name: {str(row.inputs[name] or "") for row in rows} - {""} for name in worded}
+    response = deployment_page(
+        request,
+        deployment,
+        "serving/try.html",
+        entries=[
+            Entry(it, rows[0].inputs[it.name], sorted(seen.get(it.name, ()))) for it in inputs
+        ],
+        can_try=may(request.user, deployment.project, "review"),
+    )
+    reach = f"connect-src 'self' {as_origin(settings.PREDICT_URL)}"
+    response["Content-Security-Policy"] = f"{POLICY}; {reach}"
+    return response
+
+
+@require_POST
+def ticket(request: SignedIn, pk: int) -> JsonResponse:
+    deployment = find(request, pk)
+    require(request.user, deployment.project, "review")
+    return JsonResponse({"ticket": keys.new_ticket(deployment.slug)})
