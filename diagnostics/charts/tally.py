@@ -19,7 +19,7 @@ def ranked_categories(parts: Mapping[str, Sequence[tuple[str, Ceiling]]], metric
         for part, lines in parts.items()
         for name, ceiling in lines
     ]
-    whole = "loss" if "regression" in METRICS[metric].tasks else "errors"
+    whole = "loss" if {"regression", "loss"} & {*METRICS[metric].tasks} else "errors"
     axis = alt.Axis(title=f"Share of the {whole}", format="%", tickCount=5)
     legend = alt.Legend(labelExpr="replace(datum.label, '_', '-')") if len(parts) > 1 else None
     row = alt.Y("name:N", scale=alt.Scale(domain=names, paddingInner=0.1), axis=None)

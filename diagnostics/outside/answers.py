@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from diagnostics import limits
 from diagnostics.errors import Refused
 from diagnostics.metrics.rows import Floats
+from diagnostics.reading import Reading
 from diagnostics.table import Table
 from diagnostics.target import Target
 
@@ -58,8 +60,14 @@ def some(items: Iterable[object]) -> str:
     return ", ".join(words[:NAMED]) + more
 
 
+def require_plain_decimals(reading: Reading, unscored: Collection[str]) -> None:
+    for question in reading.questions:
+        if question.code == "decimal-mark" and question.column not in unscored:
+            raise Refused(f"{question.text} Save the file with plain decimal points.")
+
+
 def read_answers(
-    sent: Table, target: Target, ids: NDArray[np.int64], column: str | None, others: Sequence[str]
+    sent: Table, target: Target, ids: NDArray[Any], column: str | None, others: Sequence[str]
 ) -> Answers:
     """`column` holds predictions, and any of `others` may hold a class's probabilities."""
     if not target.classes:
@@ -111,9 +119,9 @@ def _classes_in(sent: Table, name: str, target: Target) -> Floats:
 
 
 def _probabilities_in(
-    sent: Table, target: Target, ids: NDArray[np.int64], columns: Sequence[str]
+    sent: Table, target: Target, ids: NDArray[Any], columns: Sequence[str]
 ) -> Answers | None:
-    found, spare = _by_class(columns, target)
+    found, spare = columns_by_class(columns, target)
     count = len(target.classes)
     if not found and not spare:
         return None
@@ -148,7 +156,7 @@ def _probabilities_in(
     return Answers(likeliest, shares[:, :count], notes)
 
 
-def _by_class(columns: Sequence[str], target: Target) -> tuple[dict[int, str], list[str]]:
+def columns_by_class(columns: Sequence[str], target: Target) -> tuple[dict[int, str], list[str]]:
     """Each class's column, and the columns of probabilities that are for no class."""
     names, found, spare = ClassNames(target.classes), dict[int, str](), []
     for column in columns:

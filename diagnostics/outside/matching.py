@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 from diagnostics.columns import Column
 from diagnostics.errors import Refused
 from diagnostics.metrics.rows import Floats
-from diagnostics.outside.answers import Answers, ClassNames, numbers_in, read_answers, require_plain_decimals, some
+from diagnostics.outside.answers import (
+    Answers,
+    ClassNames,
+    numbers_in,
+    read_answers,
+    require_plain_decimals,
+    some,
+)
 from diagnostics.outside.several_labels import read_label_answers
 from diagnostics.predictions import Outputs, Predictions, SideFit
 from diagnostics.progress import Progress, silent

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from django.core.exceptions import PermissionDenied
 
+from diagnostics.errors import Refused
 from diagnostics.estimate import PartError
 from diagnostics.table import Table
 from projects.datasets.models import Dataset
@@ -26,6 +27,20 @@ def require_own(dataset: Dataset) -> None:
     if dataset.shared:
         raise PermissionDenied(
             "Your course shares this data and its split with every team, so neither can be changed."
+        )
+    if dataset.private:
+        raise Refused(
+            "Your team keeps this data, so its rows, labels and parts cannot be changed here. "
+            "Change them where the data is, and send the results as a new split."
+        )
+
+
+def require_held_here(dataset: Dataset) -> None:
+    """Call it before a model is trained on a dataset, or is given its rows."""
+    if dataset.private:
+        raise Refused(
+            "Your team keeps this data, so no model can be trained or run on it here. "
+            "Train it where the data is, and send its results."
         )
 
 

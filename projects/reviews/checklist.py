@@ -41,6 +41,8 @@ def _split(work: Snapshot) -> Outcome:
 def _no_leak(work: Snapshot) -> Outcome:
     if not work.data:
         return _NO_SPLIT
+    if work.data.private:
+        return False, "Not checked, because the data stays with the team."
     leaks = dict.fromkeys(it.title for it in work.data.findings if it.code in LEAKS)
     return not leaks, f"{'. '.join(leaks) or 'The data checks found none'}."
 

@@ -61,7 +61,13 @@ def freeze(
 def _data(split: Split, findings: tuple[Finding, ...]) -> FrozenData:
     dataset, sizes = split.dataset, tuple(split.sizes.items())
     return FrozenData(
-        str(dataset), dataset.rows or 0, len(dataset.columns), split.number, sizes, findings
+        str(dataset),
+        dataset.rows or 0,
+        len(dataset.columns),
+        split.number,
+        sizes,
+        findings,
+        dataset.private,
     )
 
 

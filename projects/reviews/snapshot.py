@@ -21,6 +21,8 @@ class FrozenData:
     sizes: tuple[tuple[str, int], ...]
     # Those that bear on the run, if there is one.
     findings: tuple[Finding, ...]
+    # The team keeps the examples, so no data check could run.
+    private: bool = False
 
 
 @dataclass(frozen=True)

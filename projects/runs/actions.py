@@ -12,7 +12,12 @@ from diagnostics.recipe import Recipe
 from diagnostics.report import Fault
 from projects.accounts.models import User
 from projects.datasets.models import Split
-from projects.datasets.sharing import require_task_look, rounded, table_for_scoring
+from projects.datasets.sharing import (
+    require_held_here,
+    require_task_look,
+    rounded,
+    table_for_scoring,
+)
 from projects.datasets.splitting import check_columns
 from projects.jobs.actions import enqueue
 from projects.runs.models import Evaluation, Run, TestLook
@@ -37,6 +42,7 @@ def start_run(
     `gap` narrowed.
     """
     require(by, split.project, "edit")
+    require_held_here(split.dataset)
     recipe = check_recipe(recipe, split.target.task)
     data, unread = split.dataset, [*split.target.columns, *split.plan.not_inputs, *recipe.drop]
     recipe = replace(
@@ -59,6 +65,7 @@ def add_run(
 ) -> Run:
     """The row alone. The caller checks the right to edit, and queues its job in one transaction."""
     project = split.project
+    require_held_here(split.dataset)
     number = Run.next_number(project)
     if split.abandoned:
         raise Refused(f"{split} was not made, so nothing can train on it.", field="split")

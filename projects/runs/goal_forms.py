@@ -54,7 +54,7 @@ class GoalForm(forms.Form):
         self._add_metric_fields()
         self.fields["reference"] = forms.FloatField(
             label="How much do the best people get wrong?",
-            help_text="Optional. Without it, the built-in baselines stand in.",
+            help_text="Optional. Without it, any baseline models stand in.",
             min_value=0,
             required=False,
         )

@@ -35,6 +35,7 @@ def score(run: Run, goal: Goal, table: Table, outputs: Outputs) -> Evaluation:
         metric=report.metric,
         verdict=report.verdict,
         train_error=train.value if train else None,
+        train_sent=report.train_sent,
         dev_error=dev.value if dev else None,
         dev_low=dev.low if dev else None,
         dev_high=dev.high if dev else None,

@@ -128,7 +128,7 @@ class PredictionSerializer(serializers.Serializer[object]):
     id = serializers.IntegerField()
     inputs = serializers.DictField(help_text="A valid row for /predict.")
     actual = serializers.JSONField()
-    predicted = serializers.JSONField()
+    predicted = serializers.JSONField(help_text="In a run of losses, the loss; `actual` is 0.")
     probabilities = serializers.ListField(child=serializers.FloatField(), allow_null=True)
 
 

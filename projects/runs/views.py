@@ -49,6 +49,8 @@ def new_run(request: SignedIn, pk: int) -> HttpResponse:
     split = get_object_or_404(Split.objects.visible_to(request.user), pk=pk)
     require(request.user, split.project, "edit")
     parent = run_numbered(split.project, like) if (like := request.GET.get("like")) else None
+    if split.dataset.private and not parent:
+        return redirect("runs:send-results", split.project_id)
     if parent and parent.recipe.claims:
         return redirect(reverse("runs:send", args=[split.pk], query={"like": parent.number}))
     start = _starting_point(request, split, parent)

@@ -15,6 +15,7 @@ from projects.courses.access import require_change
 from projects.courses.models import Course
 from projects.datasets.current import current_split
 from projects.datasets.models import Split
+from projects.datasets.sharing import require_held_here
 from projects.jobs.actions import enqueue
 from projects.semester.handouts import take_back
 from projects.semester.models import SharedTask
@@ -28,7 +29,8 @@ def shareable_splits(user: User) -> list[Split]:
         course=None, memberships__user=user, memberships__role__in=(Role.OWNER, Role.MEMBER)
     )
     splits = map(current_split, own)
-    return [split for split in splits if split and split.done and "test" in split.sizes]
+    held = (split for split in splits if split and not split.dataset.private)
+    return [split for split in held if split.done and "test" in split.sizes]
 
 
 def goal_on(split: Split) -> Goal:
@@ -67,6 +69,7 @@ def publish_task(
     require(by, split.project, "edit")
     if course.tasks.filter(closed=False).exists():
         raise Refused("This course has an open shared task. Close it first.")
+    require_held_here(split.dataset)
     if split.project.course or not split.done or "test" not in split.sizes:
         raise Refused("Share a finished split that has a test part.", field="split")
     students = course.enrolments.filter(dropped=False, user__memberships__project=split.project)

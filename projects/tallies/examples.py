@@ -17,5 +17,5 @@ def examples_of(run: Run, ids: Ints, progress: Progress = silent, label: str = "
     table, training = run.split.dataset.load(), split.ids_in("train")
     goal, outputs = narrowed(run, run.aim(run.goal), label)
     if label:
-        training = training[table.frame[label].loc[training].notna()]
+        training = training[table.frame[label].reindex(training).notna().to_numpy()]
     return furnished(run, describe(table, goal.target, outputs, ids, training, progress))

@@ -13,8 +13,9 @@ from projects.web.spreadsheets import Cell
 
 ROW_ID = "Row id"
 ABOUT = ("Example", ROW_ID, "Part", "Label", "Prediction", "Confidence", "Content")
+OF_LOSSES = ("Example", ROW_ID, "Part", "Loss", "Output", "Content")
 NOTES, MARKED_BY, VERSION = "Notes", "Marked by", "Version"
-RESERVED = frozenset(map(name_key, (*ABOUT, NOTES, MARKED_BY, VERSION)))
+RESERVED = frozenset(map(name_key, (*ABOUT, *OF_LOSSES, NOTES, MARKED_BY, VERSION)))
 # Goes after a category that has the name of one of the sheet's own columns.
 CATEGORY = " (category)"
 
@@ -26,7 +27,7 @@ def team_sheet(tally: Tally, user: User, *, blind: bool = False) -> Sheet:
 
     With `blind`, so are those of a sample that is open to them, which an archive has to keep.
     """
-    votes = Votes.of(tally)
+    votes, about = Votes.of(tally), _about_heads(tally)
     share, counted = Share.of(tally, votes.scheme, user), votes.counted.tolist()
     withheld = share.blind if blind or share.dealt else set()
     marks: dict[int, list[Mark]] = defaultdict(list)
@@ -36,28 +37,28 @@ def team_sheet(tally: Tally, user: User, *, blind: bool = False) -> Sheet:
     for item, ticks in zip(tally.items.all(), counted, strict=False):
         version = next((mark.version for mark in marks[item.pk] if mark.by == user), 0)
         if item.number in withheld:
-            rows.append([*_about(item), *[None] * (len(ticks) + 2), version])
+            rows.append([*_about(item, about), *[None] * (len(ticks) + 2), version])
             continue
         says = [said(mark, votes.scheme) for mark in marks[item.pk]]
         notes = [f"{it.who}: {it.note}" if says[1:] else it.note for it in says if it.note]
         cells: list[Cell] = [None if math.isnan(it) else it if it % 1 else int(it) for it in ticks]
         who = ", ".join(it.who for it in says)
-        rows.append([*_about(item), *cells, "\n".join(notes), who, version])
+        rows.append([*_about(item, about), *cells, "\n".join(notes), who, version])
 
     ceilings = {line.category: line.ceiling for line in answer_of(tally, votes).dev.lines}
-    each, gap = [ceilings[it] for it in votes.scheme.tickable], [None] * (len(ABOUT) - 1)
+    each, gap = [ceilings[it] for it in votes.scheme.tickable], [None] * (len(about) - 1)
     whole = "errors" if tally.run.split.target.classes else "loss"
     rows.append([f"Share of dev {whole}", *gap, *(it.share.value if it else None for it in each)])
     rows.append(["Dev error if fixed", *gap, *(it.left.value if it else None for it in each)])
     if withheld:
         rows.append(["Examples that you have yet to mark are blank here, but count in the totals."])
-    heads = [*ABOUT, *_headings(votes.scheme), NOTES, MARKED_BY, VERSION]
+    heads = [*about, *_headings(votes.scheme), NOTES, MARKED_BY, VERSION]
     return heads, [[*row, *[None] * (len(heads) - len(row))] for row in rows]
 
 
 def own_sheet(tally: Tally, user: User) -> Sheet:
     """The user's examples with their own marks alone, to fill in and bring back."""
-    scheme = Scheme.of(tally)
+    scheme, about = Scheme.of(tally), _about_heads(tally)
     marks = {mark.item_id: mark for mark in Mark.objects.filter(item__tally=tally, by=user)}
     rows = []
     for item in tally.items.filter(number__in=Share.of(tally, scheme, user).numbers):
@@ -66,19 +67,26 @@ def own_sheet(tally: Tally, user: User) -> Sheet:
         cells = [
             int(it.pk in ticks) if it.since <= mark.edition else None for it in scheme.tickable
         ]
-        rows.append([*_about(item), *cells, mark.note, mark.version])
-    return [*ABOUT, *_headings(scheme), NOTES, VERSION], rows
+        rows.append([*_about(item, about), *cells, mark.note, mark.version])
+    return [*about, *_headings(scheme), NOTES, VERSION], rows
 
 
 def _headings(scheme: Scheme) -> list[str]:
     return [it.name + CATEGORY * (name_key(it.name) in RESERVED) for it in scheme.tickable]
 
 
-def _about(item: Item) -> list[Cell]:
+def _about_heads(tally: Tally) -> tuple[str, ...]:
+    return OF_LOSSES if tally.run.split.target.task == "loss" else ABOUT
+
+
+def _about(item: Item, heads: tuple[str, ...]) -> list[Cell]:
     cells: list[Cell] = [item.number, item.row, item.part.replace("_", "-")]
     if (example := item.example) is None:
-        return [*cells, None, None, None, None]
+        return [*cells, *[None] * (len(heads) - len(cells))]
     content = [passage.text for passage in example.passages]
     content += [f"{value.column}: {value.text}" for value in example.values]
+    if example.loss:
+        loss = float(example.loss.replace(",", ""))
+        return [*cells, loss, example.output[:1_000], "; ".join(content)[:1_000]]
     confidence = example.confidence and round(example.confidence, 4)
     return [*cells, example.label, example.predicted, confidence, "; ".join(content)[:1_000]]

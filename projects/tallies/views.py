@@ -9,6 +9,7 @@ from diagnostics.charts.tally import ranked_categories
 from diagnostics.errors import Refused
 from projects.accounts.requests import SignedIn
 from projects.runs.models import Run
+from projects.runs.private.showing import has_images
 from projects.tallies import sampling
 from projects.tallies.answer import answer_of
 from projects.tallies.forms import DivideForm, ExtendForm, ImportForm, StartForm
@@ -79,7 +80,7 @@ def tally(request: SignedIn, pk: int) -> HttpResponse:
         tally=tally,
         answer=answer_of(tally, votes),
         share=Share.of(tally, votes.scheme, user),
-        has_images=any(column.type == "image" for column in tally.run.split.dataset.columns),
+        has_images=has_images(tally.run),
         later=later[:10],
         outdated=since_drawn(tally),
         divide_form=divide_form,

@@ -12,9 +12,12 @@ import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from mlrounds_client.images import shrink
 from mlrounds_client.predicting import Translator
+from PIL import ExifTags, Image, ImageCms
 from PIL import Image
 
+from diagnostics.images import normalise
 from projects.runs.models import Run
 from projects.runs.onnx.models import OnnxModel
 from tests import graphs
@@ -95,7 +98,7 @@ def test_an_onnx_model_is_checked_against_the_one_it_came_from_and_sent_once(rel
         def own(rows):
             return pd.DataFrame({"yes": graphs.chance_of_yes(rows["tenure"])})
 
-        inputs = {"x": pd.Index(["tenure"])}
+        inputs = pd.Index(["tenure"])
         return relay.data.log_onnx(graphs.by_tenure(), check=own, inputs=inputs, **declared)
 
     with pytest.raises(mlrounds_client.Refused, match=r"Pass classes=\['no', 'yes'\]"):

@@ -56,12 +56,16 @@ class Example:
     values: tuple[Value, ...] = ()
     columns_left_out: int = 0
     neighbours: tuple[Neighbour, ...] = ()
+    # Only in a run on private data: its loss, what the model put out, and the address of a sound.
+    loss: str = ""
+    output: str = ""
+    sound: str = ""
     format: int = FORMAT
 
     @property
     def is_tabular(self) -> bool:
         """An image or a text with a file name or an id beside it is not."""
-        return len(self.values) > (1 if self.image or self.passages else 0)
+        return len(self.values) > (1 if self.image or self.sound or self.passages else 0)
 
     @property
     def has_marked_words(self) -> bool:

@@ -1,7 +1,5 @@
-import hashlib
 from collections.abc import Mapping
 
-import msgspec
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
@@ -13,7 +11,7 @@ from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.runs.actions import add_run, run_in
 from projects.runs.models import Delivery, Run
-from projects.runs.outside.details import details_of
+from projects.runs.outside.details import Details, details_of, fingerprint_of
 from projects.teams.access import require
 
 
@@ -26,7 +24,7 @@ def send_predictions(
     if (file.size or 0) > limits.TABLE_BYTES:
         limit = limits.TABLE_BYTES // limits.MB
         raise Refused(f"The file is over the limit of {limit} MB.", field="file")
-    details = details_of(file, given)
+    details = details_of(file, given, Details)
     if details.split not in (None, split.pk):
         raise Refused(
             f"These predictions were made for another split than {str(split).lower()}, whose "
@@ -36,18 +34,12 @@ def send_predictions(
     recipe, parent = details.recipe(split.left_out), None
     if details.parent_run is not None:
         parent = run_in(project, details.parent_run, field="parent_run")
-    digest = hashlib.sha256(
-        msgspec.json.encode(
-            [details.key, recipe, details.losses, details.hypothesis, details.parent_run]
-        )
-    )
-    for chunk in file.chunks():
-        digest.update(chunk)
+    fingerprint = fingerprint_of(details, file)
     kept = store.keep_upload(file)
     with transaction.atomic():
         # Locked so that a retry cannot overtake the request that it repeats.
         project.lock()
-        same = split.runs.filter(delivery__fingerprint=digest.hexdigest())
+        same = split.runs.filter(delivery__fingerprint=fingerprint)
         if details.key and (earlier := same.first()):
             return earlier
         run = add_run(split, recipe, hypothesis=details.hypothesis, parent=parent, by=by)
@@ -55,7 +47,7 @@ def send_predictions(
             run=run,
             file=kept,
             name=str(file.name),
-            fingerprint=digest.hexdigest(),
+            fingerprint=fingerprint,
             losses=details.losses,
         )
         enqueue("projects.runs.tasks.take_in", run, project=project, by=by)

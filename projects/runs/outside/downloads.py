@@ -14,6 +14,7 @@ from diagnostics.outside.matching import inputs_of
 from diagnostics.target import Target
 from projects.datasets import downloads
 from projects.datasets.models import Split
+from projects.datasets.sharing import require_held_here
 
 METADATA_KEY = b"mlrounds.split"
 
@@ -30,6 +31,7 @@ class About:
 
 
 def download(request: HttpRequest, split: Split, format: downloads.Format) -> FileResponse:
+    require_held_here(split.dataset)
     if not split.done:
         raise Refused(f"{split} cannot be downloaded: it is {split.status}.", field="split")
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it

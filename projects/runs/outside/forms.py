@@ -10,10 +10,13 @@ from diagnostics.outside.figures import Figure, FiguresReport, judge_figures
 from diagnostics.outside.matching import inputs_of
 from projects.datasets.models import Split
 from projects.runs.models import Run
+from projects.runs.outside.details import Details, details_of
 from projects.web.forms import posted
 
 
-class SendForm(forms.Form):
+class ClaimsForm(forms.Form):
+    """A file, and what the team says of the model behind it."""
+
     file = forms.FileField(label="Predictions")
     name = forms.CharField(
         label="Name of the model", required=False, max_length=200, help_text="Such as ResNet-18."
@@ -36,25 +39,27 @@ class SendForm(forms.Form):
     commit = forms.CharField(label="Code commit", required=False, max_length=200)
     latency_ms = forms.FloatField(label="Milliseconds for one row", required=False, min_value=0)
     size_mb = forms.FloatField(label="Size in MB", required=False, min_value=0)
-    drop = forms.MultipleChoiceField(
-        label="Columns that the model did not read",
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-    )
     key = forms.CharField(required=False, max_length=200, widget=forms.HiddenInput)
 
-    def __init__(self, request: HttpRequest, split: Split, parent: Run | None) -> None:
-        initial: dict[str, object] = {"key": uuid.uuid4().hex, "drop": split.left_out}
+    def __init__(
+        self, request: HttpRequest, parent: Run | None, initial: dict[str, object]
+    ) -> None:
+        self.parent, initial = parent, {**initial, "key": uuid.uuid4().hex}
         if parent and parent.recipe.claims:
             lines = (f"{name} = {spell(it)}" for name, it in parent.recipe.params.items())
             # Joined as a browser sends them back, so that they count as unchanged.
             initial |= {"name": parent.recipe.claims.name, "params": "\r\n".join(lines)}
-            initial["drop"] = [*split.left_out, *parent.recipe.drop]
         super().__init__(posted(request), request.FILES or None, initial=initial)
-        drop = self.fields["drop"]
-        assert isinstance(drop, forms.MultipleChoiceField)
-        inputs = inputs_of(split.dataset.columns, split.target, split.plan, ())
-        drop.choices = [(name, name) for name in inputs]
+
+    def given(self, shape: type[Details]) -> dict[str, object]:
+        """What to lay over the details in the file."""
+        names = set(self.cleaned_data)
+        if details_of(self.cleaned_data["file"], {}, shape).key:
+            # The client's file knows more than the form's defaults do, and under its own key
+            # it finds the run if it got through after all.
+            names = set(self.changed_data) - {"key"}
+        given = {name: self.cleaned_data[name] for name in names - {"file", "files"}}
+        return given | {"parent_run": self.parent.pk if self.parent else None}
 
     def clean_params(self) -> dict[str, str]:
         lines = [line for line in self.cleaned_data["params"].splitlines() if line.strip()]
@@ -72,6 +77,22 @@ class SendForm(forms.Form):
         except ValueError as error:
             raise forms.ValidationError("Give only numbers, with spaces between them.") from error
         return [it if math.isfinite(it) else None for it in numbers]
+
+
+class SendForm(ClaimsForm):
+    drop = forms.MultipleChoiceField(
+        label="Columns that the model did not read",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    def __init__(self, request: HttpRequest, split: Split, parent: Run | None) -> None:
+        dropped = parent.recipe.drop if parent and parent.recipe.claims else ()
+        super().__init__(request, parent, {"drop": [*split.left_out, *dropped]})
+        drop = self.fields["drop"]
+        assert isinstance(drop, forms.MultipleChoiceField)
+        inputs = inputs_of(split.dataset.columns, split.target, split.plan, ())
+        drop.choices = [(name, name) for name in inputs]
 
 
 def _percent(label: str, help_text: str = "", *, required: bool = True) -> forms.FloatField:

@@ -10,7 +10,7 @@ from projects.datasets.current import current_split
 from projects.datasets.downloads import Format
 from projects.datasets.models import Split
 from projects.runs.outside import actions, downloads
-from projects.runs.outside.details import details_of
+from projects.runs.outside.details import Details
 from projects.runs.outside.forms import FiguresForm, SendForm
 from projects.runs.outside.wheel import client_wheel
 from projects.runs.pages import run_numbered
@@ -42,16 +42,13 @@ def send(request: SignedIn, pk: int) -> HttpResponse:
     split = get_object_or_404(Split.objects.visible_to(request.user), pk=pk)
     require(request.user, split.project, "edit")
     parent = run_numbered(split.project, like) if (like := request.GET.get("like")) else None
+    if split.dataset.private:
+        query = {"like": parent.number} if parent else None
+        return redirect(reverse("runs:send-results", args=[split.project_id], query=query))
     form = SendForm(request, split, parent)
     if form.is_valid():
         with shown_on(form):
-            file = form.cleaned_data.pop("file")
-            given = dict(form.cleaned_data)
-            if details_of(file, {}).key:
-                # The client's file knows more than the form's defaults do, and under its own key
-                # it finds the run if it got through after all.
-                given = {it: given[it] for it in form.changed_data if it not in ("file", "key")}
-            given["parent_run"] = parent.pk if parent else None
+            file, given = form.cleaned_data["file"], form.given(Details)
             return redirect(actions.send_predictions(split, file, given, by=request.user))
     return project_page(
         request,

@@ -14,6 +14,7 @@ from diagnostics.synthesis.reading import check_size
 from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.datasets.seal import visible_table
+from projects.datasets.sharing import require_held_here
 from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.runs.synthesis.models import Pool
@@ -49,6 +50,7 @@ def check_synthesis(split: Split, recipe: Recipe) -> Recipe:
 
 def preview_of(split: Split, recipe: Recipe, *, by: User) -> Preview:
     require(by, split.project, "edit")
+    require_held_here(split.dataset)
     if not split.done:
         raise Refused(f"{split} is {split.status}, so it has no training rows to show.")
     plan = check_synthesis(split, recipe).synthesis

@@ -22,6 +22,9 @@ class BrowseForm(forms.Form):
             self._choose("order", "First", most="Most confident", least="Least confident")
             for name, label in (("actual", "Label"), ("predicted", "Prediction")):
                 self._offer(name, label, [("", "Any"), *((it, it) for it in classes)])
+        elif split.target.task == "loss":
+            self._choose("show", "Show", errors="The worst fifth", correct="The rest", all="All")
+            self._choose("order", "First", most="Highest loss", least="Lowest loss")
         else:
             self._choose(
                 "show", "Show", errors="The fifth furthest off", correct="The rest", all="All"
