@@ -38,17 +38,20 @@ class Service:
 def site(host: str, port: int, workers: int) -> Service:
     return Service(
         "site",
-        (*_gunicorn(host, port, workers), "--threads=8", "config.wsgi"),
+        # The default kind of worker is killed 30 s into a long upload.
+        (*_gunicorn(host, port, workers, "gthread"), "--threads=8", "config.wsgi"),
         # Otherwise each thread keeps its own heap, and Arrow keeps what it has freed.
         {"MALLOC_ARENA_MAX": "2", "ARROW_DEFAULT_MEMORY_POOL": "system"},
     )
 
 
 def predict(host: str, port: int, workers: int) -> Service:
+    gunicorn = _gunicorn(host, port, workers, "serving.predict.worker.Worker")
     return Service(
         "prediction server",
-        (*_gunicorn(host, port, workers), "--threads=4", "--preload", "config.predict_wsgi"),
-        {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+        (*gunicorn, "--threads=4", "--preload", "config.predict_wsgi"),
+        # Each thread would otherwise keep its own heap.
+        {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"},
     )
 
 
@@ -62,13 +65,12 @@ def worker(jobs: int) -> Service:
     return Service("worker", (*celery, *pool, *alone), {"OMP_WAIT_POLICY": "PASSIVE"})
 
 
-def _gunicorn(host: str, port: int, workers: int) -> tuple[str, ...]:
+def _gunicorn(host: str, port: int, workers: int, kind: str) -> tuple[str, ...]:
     return (
         *("-m", "gunicorn", "--config=python:config.running.lifeline"),
         f"--bind={address(host, port)}",
         f"--workers={workers}",
-        # The default kind of worker is killed 30 s into a long upload.
-        "--worker-class=gthread",
+        f"--worker-class={kind}",
         "--timeout=120",
         "--graceful-timeout=8",
         "--log-level=warning",
