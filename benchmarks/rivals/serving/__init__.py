@@ -1,0 +1,1 @@
+"""Other ways to serve a model. All but `servers.py` run in the rivals' own environments."""
