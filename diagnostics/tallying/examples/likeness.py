@@ -69,7 +69,7 @@ def of_categories(shown: "pd.Series[Any]", training: "pd.Series[Any]") -> Likene
             return _why_missing(training)
         if not (telling and few[code]):
             return ""
-        count = counts[code + 1]
+        count = int(counts[code + 1])
         return f"in only {count:,} training row{'s' * (count != 1)}" if count else "not in training"
 
     return Likeness(

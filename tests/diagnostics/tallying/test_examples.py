@@ -105,3 +105,8 @@ def test_columns_that_are_empty_in_training_or_in_the_row_are_still_shown():
         v.column: v.text for v in example.values
     }.items()
     assert len(example.neighbours) == 3
+
+
+def test_a_category_that_few_training_rows_have_is_marked_with_their_number():
+    frame = pd.DataFrame({"city": ["Oslo", "Lima"] * 200 + ["Pune"] * 2, "y": ["a", "b"] * 201})
+    assert last_row(read_frame(frame).table, 0).values[0].unusual == "in only 1 training row"
