@@ -53,9 +53,9 @@ def points(gap: Estimate | None) -> str:
     return f"{100 * gap.value:.0f} ({100 * gap.low:.0f} to {100 * gap.high:.0f})" if gap else ""
 
 
-def mismatch(folder: Path, features: str) -> None:
+def mismatch(folder: Path, features: str, *radii: int) -> None:
     rows = []
-    for radius, seed in product(BLURS, SEEDS):
+    for radius, seed in product(radii, SEEDS):
         data = blurred_dev(folder / "photos.zip", radius, seed)
         run = partial(diagnose, data, model="linear", features=features, seed=seed)
         plain, treated = run(), run(synthesis={"blur": BLURS[radius]})
@@ -103,9 +103,10 @@ def costs() -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        mismatch(Path(folder), "pixels")
+        # Pixel features are mostly colour, which blur leaves alone, so they get a heavy one too.
+        mismatch(Path(folder), "pixels", *BLURS)
         try:
-            mismatch(Path(folder), "pretrained")
+            mismatch(Path(folder), "pretrained", 5)
         except Refused as refusal:
             print(f"Pretrained features are skipped: {refusal.message}")
         pools(Path(folder))

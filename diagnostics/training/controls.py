@@ -27,14 +27,14 @@ def fit_controls(
         threshold = choose_threshold(bench, plain, error, between(progress, 0, 0.8))
         progress = between(progress, 0.8, 1)
 
-    def fit() -> Controls:
+    def fit() -> Predictions:
         # Made as a kept fit is, so that it says exactly what a run without synthesis would.
         other = bench.fit(plain, bench.rows("train"), kept=True).fitted
         rows = bench.rows("train", "train_dev", "dev")
-        without = bench.predict(replace(other, threshold=threshold), rows)
-        return Controls(without, _probe_pool(bench, recipe, fitted))
+        return bench.predict(replace(other, threshold=threshold), rows)
 
-    return run_all([fit], progress=progress, stage="Training without synthesis, to compare")[0]
+    (without,) = run_all([fit], progress=progress, stage="Training without synthesis, to compare")
+    return Controls(without, _probe_pool(bench, recipe, fitted))
 
 
 def _probe_pool(bench: Workbench, recipe: Recipe, fitted: Fitted) -> PoolProbe | None:

@@ -10,6 +10,7 @@ from diagnostics.errors import Refused
 from diagnostics.predictor.compiled import Ints
 from diagnostics.predictor.encoder import Encoder
 from diagnostics.predictor.features import Features, Sparse
+from diagnostics.progress import Progress, silent
 from diagnostics.recipe import Recipe
 from diagnostics.split import Split
 from diagnostics.synthesis.copying import Copier
@@ -41,35 +42,41 @@ class Copies:
 
 
 class CopyShop:
-    """Makes a recipe's copies when the first of its fits asks, while the others wait."""
+    """Makes a recipe's copies once, for all its fits."""
 
     def __init__(self, table: Table, split: Split, encoder: Encoder, features: Features) -> None:
         self._table, self._split, self._encoder, self._features = table, split, encoder, features
         self._made: dict[tuple[Synthesis, int], Copies] = {}
         self._lock = Lock()
 
-    def copies_for(self, recipe: Recipe) -> Copies | None:
+    def make_ahead(self, recipe: Recipe, progress: Progress = silent) -> None:
+        """Call it before the fits, whose threads neither report progress nor keep embeddings."""
+        if recipe.synthesis:
+            rows, has_pool = self._split.sizes["train"], bool(recipe.backgrounds)
+            check_suits(recipe.synthesis, self._encoder.inputs, rows, has_pool=has_pool)
+            self.copies_for(recipe, progress)
+
+    def copies_for(self, recipe: Recipe, progress: Progress = silent) -> Copies | None:
         if recipe.synthesis is None:
             return None
         with self._lock:
             if (key := (recipe.synthesis, recipe.seed)) not in self._made:
-                self._made[key] = self._make(recipe.synthesis, recipe)
+                self._made[key] = self._make(recipe.synthesis, recipe, progress)
             return self._made[key]
 
     def encode_copy(self, copier: Copier, rows: Ints, number: int) -> Features:
         originals = replace(self._table, frame=self._table.frame.iloc[rows])
         return encode_table(self._encoder, copier.copy(originals, number))
 
-    def _make(self, plan: Synthesis, recipe: Recipe) -> Copies:
-        rows, inputs, pool = (
-            self._split.positions("train"),
-            self._encoder.inputs,
-            recipe.backgrounds,
-        )
-        check_suits(plan, inputs, len(rows), has_pool=bool(pool))
+    def _make(self, plan: Synthesis, recipe: Recipe, progress: Progress) -> Copies:
+        rows, inputs = self._split.positions("train"), self._encoder.inputs
+        pool = recipe.backgrounds
         self._require_no_held_out_image(set(pool))
         copier = Copier.of(plan, recipe.seed, pool, inputs, self._table.frame.iloc[rows])
-        blocks = [self._features, *(self.encode_copy(copier, rows, n) for n in range(plan.copies))]
+        blocks = [self._features]
+        for number in range(plan.copies):
+            progress(number / plan.copies, f"Making copy {number + 1} of each training row")
+            blocks.append(self.encode_copy(copier, rows, number))
         dense = np.concatenate([block.dense for block in blocks])
         terms = Sparse.empty(len(dense))
         if width := self._encoder.term_count:

@@ -92,5 +92,6 @@ def _choices(run: Run, *, defaults: bool = True) -> dict[str, str]:
 
 
 def _pool_of(run: Run) -> Pool | None:
-    plan = run.recipe.synthesis
-    return Pool.objects.filter(project=run.split.project_id, pk=plan.pool).first() if plan else None
+    if not (run.recipe.synthesis and (pk := run.recipe.synthesis.pool)):
+        return None
+    return Pool.objects.filter(project=run.split.project_id, pk=pk).first()

@@ -24,5 +24,5 @@ def test_a_student_follows_a_mismatch_to_synthesis_and_sees_the_gap_narrow(visit
     ada.press("Use in a new run")
     expect(page.locator("#synthesis")).to_contain_text("3 copies with blur 0.05, blend 0.05")
     ada.press("Train")
-    expect(page.locator("section#synthesis")).to_contain_text("The mismatch gap narrowed")
+    expect(page.locator("section#synthesis")).to_contain_text("The data mismatch gap narrowed")
     expect(page.locator("section#synthesis")).to_contain_text("with the 10 kept out")

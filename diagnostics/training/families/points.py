@@ -134,4 +134,6 @@ def _with_their_copies(lesson: Lesson) -> Ints:
     """A line of places for each row that has copies; or, if none has, for each row alone."""
     origins = np.arange(len(lesson.rows)) if lesson.origins is None else lesson.origins
     sizes, order = np.bincount(origins), np.argsort(origins, kind="stable")
-    return order[sizes[origins[order]] == sizes.max()].reshape(-1, sizes.max())
+    most = int(sizes.max())
+    lines: Ints = order[sizes[origins[order]] == most].reshape(-1, most)
+    return lines

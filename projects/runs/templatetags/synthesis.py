@@ -9,4 +9,6 @@ register = template.Library()
 @register.filter
 def briefly(value: Cell) -> str:
     """Noise gives a number seventeen digits, of which a reader wants a few."""
-    return cell(float(f"{value:.5g}") if isinstance(value, float) else value, withheld=False)
+    if isinstance(value, float):
+        value = float(f"{value:.5g}") if abs(value) < 10_000 else round(value)
+    return cell(value, withheld=False)
