@@ -88,6 +88,7 @@ def _answer(target: Target) -> Json:
             "probabilities": _list(_list(number)) | {"type": ["array", "null"]},
             "version": {"type": "integer", "description": "The version that answered."},
             "warnings": _list(_TEXT),
+            "id": _TEXT | {"description": "Names this answer when you send its true labels."},
         }
     )
 

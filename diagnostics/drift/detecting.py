@@ -21,11 +21,12 @@ from diagnostics.drift.traits import Kind, Reader, Trait
 from diagnostics.predictor.cells import quoted
 
 # The chance of a false alarm at one look. Tiny, because a team looks again and again.
-RISK = 0.0005
+RISK = 0.002
 # Cohen's h, for which this is the usual line between negligible and small: 50% to 60%, 10% to 17%.
 SMALLEST_EFFECT = 0.2
 SMALLEST_CHANGE = 0.02
 FEWEST_ROWS = 30
+FEW_GROUPS = 30
 QUANTILES = (0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
 COMMONEST = 30
 
@@ -84,7 +85,8 @@ class Watch:
         self.reader = reader
         traits = reader.traits(dev.rows, dev.said)
         self._probes = [list(_probes(trait)) for trait in traits]
-        self._dev = [_shares(*pair, dev.units) for pair in zip(traits, self._probes, strict=True)]
+        pairs = zip(traits, self._probes, strict=True)
+        self._dev = [_shares(*pair, dev.units, of_dev=True) for pair in pairs]
 
     def compare(self, live: Sample) -> list[Drift]:
         """Each column's largest drift of each kind, the largest first."""
@@ -150,7 +152,9 @@ def _readable(probe: _Probe, values: NDArray[Any]) -> _Probe:
     return next((it for it in rounded if np.mean(it.hits(values) != hits) <= 0.005), probe)
 
 
-def _shares(trait: Trait, probes: Sequence[_Probe], units: NDArray[np.int64]) -> _Shares:
+def _shares(
+    trait: Trait, probes: Sequence[_Probe], units: NDArray[np.int64], *, of_dev: bool = False
+) -> _Shares:
     """Among the rows that have a value, so that a gap is reported once, as a gap."""
     present = _present(trait)
     if not (probes and present.any()):
@@ -163,6 +167,9 @@ def _shares(trait: Trait, probes: Sequence[_Probe], units: NDArray[np.int64]) ->
     varied = ((counts - np.outer(shares, sizes)) ** 2).sum(axis=1)
     alone = np.maximum(len(values) * shares * (1 - shares), 1e-9)
     effect = (varied / alone).max() * len(sizes) / max(len(sizes) - 1, 1)
+    if of_dev and (len(sizes) < FEW_GROUPS or not varied.any()):
+        # Dev cannot show how groups differ, so each is taken to be one row repeated.
+        effect = max(effect, sizes @ sizes / len(values))
     return _Shares(shares, len(values) / max(float(effect), 1.0))
 
 

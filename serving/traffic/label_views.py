@@ -1,7 +1,7 @@
 """The page on which teammates label a sample. It hides the prediction, which would sway them."""
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse, HttpResponseNotAllowed
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
@@ -26,7 +26,7 @@ def label(request: SignedIn, pk: int, row_id: int | None = None) -> HttpResponse
         messages.success(request, f"{draw} has no row left to label.")
         return redirect(back)
     if row_id is None and request.method == "POST":
-        raise Http404
+        return HttpResponseNotAllowed(["GET"])
     row = get_object_or_404(rows, pk=row_id or actions.in_turn(waiting, request.user)[0])
     target, problem = version.run.split.target, ""
     if request.method == "POST":

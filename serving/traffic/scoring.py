@@ -14,7 +14,6 @@ from projects.runs.models import Run
 from serving.models import Version
 from serving.traffic.actions import rows_of
 from serving.traffic.models import Count, Draw, SentLabel, read_label, read_said
-from serving.traffic.recording.matching import match_waiting
 from serving.traffic.recording.pocket import HOUR
 from serving.traffic.recording.writing import oldest_kept
 
@@ -85,7 +84,6 @@ def rung_of(run: Run) -> Scored | None:
 
 def score_sent(version: Version) -> Sent:
     deployment, run = version.deployment, version.run
-    match_waiting(deployment.pk)
     since = oldest_kept(deployment.keep_days)
     labels = SentLabel.objects.filter(deployment=deployment, at__gte=since)
     if labels.count() >= limits.LIVE_SENT_LABELS:

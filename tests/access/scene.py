@@ -12,6 +12,8 @@ from projects.teams.actions import add_member, create_project
 from projects.teams.next_steps import add_next_step
 from serving.actions import deploy
 from serving.batches.actions import score_file
+from serving.traffic.actions import draw_sample
+from serving.traffic.models import KeptRow
 from tests.conftest import Person
 from tests.examples import as_csv, customers
 from tests.private import photos, send_results, thumbnails
@@ -95,7 +97,14 @@ def _furnish(project, author, manager):
 
 def _furnish_deployment(run, author, content):
     deployment, _ = deploy(run, by=author.user)
+    inputs = '{"tenure": 3, "calls": 2, "plan": "basic", "bill": 30}'
+    now = timezone.now().timestamp()
+    live_row = KeptRow.objects.create(
+        version=deployment.current, at=now, place=0, priority=0, inputs=inputs
+    )
     return {
+        "sample": draw_sample(deployment.current, by=author.user).pk,
+        "live_row": live_row.pk,
         "deployment": deployment.pk,
         "deployment_key": deployment.keys.get().pk,
         "deployment_version": deployment.current.pk,
