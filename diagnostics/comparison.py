@@ -72,7 +72,7 @@ def compare_on(scorer: Scorer, first: Outputs, second: Outputs) -> Comparison:
     outcome: Outcome = "cannot tell"
     if p_value < RISK and (interval.above_zero or interval.below_zero):
         outcome = "better" if interval.value > 0 else "worse"
-    size = format_gap(metric.name, _unsigned(interval), interval=True)
+    size = format_gap(metric.name, unsigned(interval), interval=True)
     sentence = f"{outcome.capitalize()} by {size}."
     if outcome == "cannot tell":
         side = "behind" if interval.value < 0 else "ahead"
@@ -111,7 +111,7 @@ def judge_treatment(
     if upper is None or lower is None:
         return Treatment("cannot tell", f"The {title} gap was not measured. {on_dev}", None, dev)
     narrowed = (upper - lower).estimate()
-    size = format_gap(goal.metric.name, _unsigned(narrowed), interval=True)
+    size = format_gap(goal.metric.name, unsigned(narrowed), interval=True)
     subject, down, up = f"The {title} gap", "narrowed", "widened"
     if gap == "bias":
         # It can fall past the reference, and so by more than there was bias.
@@ -149,5 +149,5 @@ def _same_answers(both: Scorer, first: Outputs, second: Outputs) -> bool:
     return first.classes == second.classes and np.array_equal(old, new)
 
 
-def _unsigned(change: Estimate) -> Estimate:
+def unsigned(change: Estimate) -> Estimate:
     return change if change.value >= 0 else Estimate(-change.value, -change.high, -change.low)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
-from diagnostics.comparison import compare_on
+from diagnostics.comparison import compare_on, unsigned
 from diagnostics.metrics.digits import format_error, format_gap
 from diagnostics.predictions import Outputs, Predictions
 from diagnostics.report import Sharing
@@ -32,7 +32,8 @@ def judge_sharing(scorer: Scorer, outputs: Outputs) -> Sharing | None:
     sentence = (
         f"{opening}. On {len(rows.ids):,} {where}, the {metric.kind.error_title} is "
         f"{format_error(metric.name, shared.error)} with one network and "
-        f"{format_error(metric.name, separate.error)} with one for each label, so sharing gains "
-        f"{format_gap(metric.name, gain, interval=True)}."
+        f"{format_error(metric.name, separate.error)} with one for each label, so sharing is "
+        f"{'behind' if gain.value < 0 else 'ahead'} by "
+        f"{format_gap(metric.name, unsigned(gain), interval=True)}."
     )
     return Sharing(winner, sentence, separate.error, shared.error, gain)

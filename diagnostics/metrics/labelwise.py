@@ -15,11 +15,11 @@ def label_counts(metric: Metric, rows: Rows) -> Floats:
     if metric.name in ("accuracy", "label_accuracy"):
         if metric.name == "accuracy":
             asked = np.ones(len(rows))
-            right = 0.5 ** known.sum(axis=1) if rows.predicted is None else 1.0 - rows.wrong
+            right = 0.5 ** known.sum(axis=1) if rows.predicted is None else ~rows.wrong
         else:
             asked = known.sum(axis=1).astype(np.float64)
             right = asked / 2 if rows.predicted is None else (rows.actual == rows.predicted).sum(1)
-        return rows.by_lump(right, asked, asked)[:, :, None]
+        return rows.by_lump(np.asarray(right, np.float64), asked, asked)[:, :, None]
     flagged = known * (0.5 if rows.predicted is None else rows.predicted == 1)
     return np.stack([rows.by_lump(*cells.T) for cells in (flagged * yes, yes, flagged)], axis=1)
 

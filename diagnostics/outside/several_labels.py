@@ -37,7 +37,10 @@ def read_label_answers(
             )
     blank = np.isnan(np.column_stack([*values, *chances]))
     if (half := blank.any(axis=1) & ~blank.all(axis=1)).any():
-        raise Refused(f"Some rows have predictions for only some labels: ids {some(ids[half])}.")
+        raise Refused(
+            f"Some rows have predictions for only some labels: ids {some(ids[half])}. "
+            "A cell there is blank, or is no finite number."
+        )
     answers = Answers(np.column_stack(values))
     if len(chances) == len(values):
         return replace(answers, probabilities=np.column_stack(chances))

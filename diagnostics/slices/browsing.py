@@ -59,5 +59,5 @@ def _strength(rows: Rows) -> Floats:
         # A wrong row is as sure as its surest mistake, and a right one as its least sure answer.
         sure = np.where(rows.predicted == 1, rows.probabilities, 1 - rows.probabilities)
         mistakes = sure * (rows.known & (rows.actual != rows.predicted))
-        return np.where(rows.wrong, mistakes.max(axis=1), sure.min(axis=1))
+        return np.asarray(np.where(rows.wrong, mistakes.max(axis=1), sure.min(axis=1)))
     return rows.probabilities[np.arange(len(rows)), rows.predicted.astype(np.intp)]

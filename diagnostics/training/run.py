@@ -10,6 +10,7 @@ from diagnostics.knobs import check_recipe
 from diagnostics.predictions import Outputs, Predictions, SideFit
 from diagnostics.predictor import Predictor, measure
 from diagnostics.predictor.compiled import Ints
+from diagnostics.predictor.fitted import Fitted
 from diagnostics.progress import Progress, between, silent
 from diagnostics.recipe import Recipe
 from diagnostics.split import Split
@@ -76,7 +77,7 @@ def train(
         progress=between(progress, begun, ended),
         stage="Training",
     )
-    assert isinstance(main, Trained)
+    assert isinstance(main, Trained) and isinstance(main.predictor.fitted, Fitted)
     few_rows, half_data, *rest = (fit for fit in others if isinstance(fit, SideFit))
     fold_fits = rest[len(curve) :]
     if recipe.tune_threshold and error:

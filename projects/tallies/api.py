@@ -45,7 +45,7 @@ class AnswerSerializer(serializers.Serializer[object]):
 
 class TallySummarySerializer(WorkedSerializer):
     run = serializers.IntegerField(source="run_id")
-    label = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
 
 
 class TallySerializer(TallySummarySerializer):
@@ -59,7 +59,7 @@ class AnsweredTallySerializer(TallySerializer, AnswerSerializer):
 class NewTallySerializer(serializers.Serializer[object]):
     size = serializers.IntegerField(default=sampling.DEFAULT_SIZE)
     categories = serializers.ListField(child=serializers.CharField(), default=list)
-    label = serializers.CharField(
+    label = serializers.CharField(  # type: ignore[assignment]
         default="",
         allow_blank=True,
         trim_whitespace=False,

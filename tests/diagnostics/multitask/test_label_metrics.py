@@ -68,10 +68,17 @@ def test_intervals_hold_when_a_rows_labels_go_wrong_together(metric):
     assert 0.91 <= np.mean([it.low <= true <= it.high for it in errors]) <= 0.99
 
 
-def test_a_ceiling_is_the_error_with_those_rows_put_right():
+@pytest.mark.parametrize(
+    ("metric", "score"),
+    [
+        (Metric("f1", average="micro"), metrics.f1_score),
+        (Metric("label_accuracy"), metrics.accuracy_score),
+    ],
+)
+def test_a_ceiling_is_the_error_with_those_rows_put_right(metric, score):
     rows = scored(300, 2)
-    population = population_of(Metric("f1", average="micro"), rows, np.arange(300), seed=0)
+    population = population_of(metric, rows, np.arange(300), seed=0)
     chosen, said = population.ids[::3], rows.predicted.copy()
     said[chosen] = np.nan_to_num(rows.actual[chosen])
     left = population.error_after(np.isin(population.ids, chosen) * 1.0)
-    assert left == pytest.approx(1 - pooled(metrics.f1_score, rows, said))
+    assert left == pytest.approx(1 - pooled(score, rows, said))

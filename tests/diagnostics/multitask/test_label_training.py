@@ -50,9 +50,9 @@ def test_the_stored_predictor_gives_the_scored_labels_in_the_teams_words(recipe)
     assert np.array_equal(pd.DataFrame(answer.predictions) == ["1", "yes", "true"], said.values)
 
 
-def masked(inputs, labels, worth=None, **settings):
+def masked(inputs, labels, **settings):
     network = MaskedNetwork(random_state=0, max_iter=20, **settings)
-    network.worth = np.ones((2, labels.shape[1])) if worth is None else worth
+    network.worth = np.ones((2, labels.shape[1]))
     return network.fit(inputs, labels)
 
 

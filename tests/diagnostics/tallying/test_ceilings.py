@@ -78,7 +78,10 @@ ERRORS = [
 
 
 def test_every_metric_is_checked_below():
-    assert {metric.name for metric, _ in ERRORS} == set(METRICS)
+    tasks = {"binary", "regression"}
+    assert {metric.name for metric, _ in ERRORS} == {
+        name for name, kind in METRICS.items() if tasks.intersection(kind.tasks)
+    }
 
 
 @pytest.mark.parametrize(("metric", "error"), ERRORS, ids=[metric.title for metric, _ in ERRORS])
