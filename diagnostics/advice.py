@@ -195,7 +195,7 @@ class Adviser:
     def _is_lopsided(self) -> bool:
         if self.task == "regression" or not len(self.train):
             return False
-        counts = np.unique(self.train.actual, return_counts=True)[1]
+        counts = np.unique(self.train.actual[self.train.known], return_counts=True)[1]
         return bool(counts.max() >= LOPSIDED * counts.min())
 
     def _other_family(self, fault: Fit) -> list[Advice]:

@@ -20,6 +20,7 @@ from diagnostics.progress import Progress, silent
 from diagnostics.scoring import Scorer
 from diagnostics.split import Split
 from diagnostics.table import Table
+from diagnostics.training.copies import CopyShop
 from diagnostics.training.encoding import encode_table
 from diagnostics.training.side_fits import HELD_OUT_ROWS
 from diagnostics.training.subsets import sample
@@ -53,7 +54,8 @@ def _predictions(
     if isinstance(predictor.fitted, Fitted):
         # The predictor's own encoder, since it may have been trained on an earlier split.
         features, no_labels = encode_table(predictor.encoder, table), np.empty(0)
-        bench = Workbench(predictor.target, split, predictor.encoder, features, no_labels, ())
+        shop = CopyShop(table, split, predictor.encoder, features)
+        bench = Workbench(predictor.target, split, predictor.encoder, features, no_labels, (), shop)
         shuffled = partial(bench.predict_shuffled, predictor.fitted, rows)
         return bench.predict(predictor.fitted, rows), shuffled
     ids = split.ids[rows]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import msgspec
 import numpy as np
 
 from diagnostics.predictor.bayes import Bayes
@@ -21,9 +22,28 @@ from diagnostics.predictor.network import Network
 from diagnostics.predictor.points import Kernel, Neighbours
 from diagnostics.predictor.trees import Trees
 
-Model = Network | Trees | Neighbours | Kernel | Bayes
+
+class PerLabel(msgspec.Struct, frozen=True, tag="per-label"):
+    """A fit for each of several labels, with a layout of its own. It scores the chance of yes."""
+
+    fits: tuple["Fitted", ...]
+
+    def check(self, layout: Layout, outputs: int) -> None:
+        require(len(self.fits) == outputs, "number of outputs")
+
+    def scores(self, layout: Layout, features: Features, rows: Ints) -> Floats:
+        scores = np.empty((len(rows), len(self.fits)))
+        for at, fit in enumerate(self.fits):
+            _, probabilities = fit.predict(features, rows)
+            assert probabilities is not None
+            scores[:, at] = probabilities[:, 1]
+        return scores
+
+
+Model = Network | Trees | Neighbours | Kernel | Bayes | PerLabel
 # What a model's scores are. "log_odds" is one score, for the second of two classes.
-Link = Literal["quantity", "log_odds", "logits", "votes"]
+# The last two have a score for each of several labels, which are decided separately.
+Link = Literal["quantity", "log_odds", "logits", "votes", "each_log_odds", "each_chance"]
 
 _BLOCK_ROWS = 8_192
 
@@ -51,6 +71,9 @@ class Fitted:
         self.layout.check(encoder)
         outputs = 1 if self.link in ("quantity", "log_odds") else len(self.present)
         self.model.check(self.layout, outputs)
+        if isinstance(self.model, PerLabel):
+            for fit in self.model.fits:
+                fit.check(encoder, 2)
 
     def predict(self, features: Features, rows: Ints) -> tuple[Floats, Floats | None]:
         """Quantities or class positions, and the probabilities of the classes."""
@@ -63,6 +86,10 @@ class Fitted:
     def answers(self, scores: Floats) -> tuple[Floats, Floats | None]:
         if self.link == "quantity":
             return scores[:, 0] * self.scale + self.centre, None
+        if self.link in ("each_log_odds", "each_chance"):
+            # The logistic function, in a form that cannot overflow.
+            chances = scores if self.link == "each_chance" else (1 + np.tanh(scores / 2)) / 2
+            return (chances > 0.5).astype(np.float64), chances
         threshold = np.nan if self.threshold is None else float(self.threshold)
         return _decide(scores, self.link == "votes", self.present, self.classes, threshold)
 

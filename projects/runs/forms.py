@@ -75,7 +75,7 @@ class RunForm(forms.Form):
         self.knobs = knobs_for(start.model, split.target.task)
         for knob in self.knobs:
             self.fields[knob.name] = KnobField(knob, start.params.get(knob.name, knob.default))
-        names = [it.name for it in split.dataset.columns if it.name != split.target.column]
+        names = [it.name for it in split.dataset.columns if it.name not in split.target.columns]
         drop = self.fields["drop"]
         assert isinstance(drop, forms.MultipleChoiceField)
         drop.choices = [(name, name) for name in names]
