@@ -103,7 +103,7 @@ def costs() -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        # Pixel features are mostly colour, which blur leaves alone, so they get a heavy one too.
+        # Pixel features are too coarse to lose much to a mild blur, so they get a heavy one too.
         mismatch(Path(folder), "pixels", *BLURS)
         try:
             mismatch(Path(folder), "pretrained", 5)
