@@ -1,7 +1,8 @@
 """Checks JSON rows and gathers their cells. This is the hot path of /predict.
 
 Well-formed numbers and categories pass through a few calls that loop in C. Python looks at a
-cell only when something is odd about it, and then finds out exactly what.
+cell only when something is odd about it, and then finds out exactly what. A large batch comes
+from the scanner, and has each column's distinct values checked instead of its cells.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -94,6 +95,8 @@ class RowReader:
             warnings.append(f"Not a column of this model, so ignored: {_some(unknown)}.")
 
     def _read_numbers(self, rows: Rows) -> Floats:
+        if not self._numbers:
+            return np.empty((len(rows), 0))
         numbers = _plain_numbers(self._number_cells(rows))
         if numbers is None:
             return np.array([self._column_numbers(_column(rows, n), n) for n in self._numbers]).T
@@ -106,6 +109,8 @@ class RowReader:
         return numbers
 
     def _read_codes(self, rows: Rows, warnings: list[str]) -> Floats:
+        if not self._codes:
+            return np.empty((len(rows), 0))
         flat = self._category_cells(rows)
         try:
             codes = np.fromiter(map(dict.__getitem__, cycle(self._codes), flat), float, len(flat))

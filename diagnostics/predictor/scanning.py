@@ -92,7 +92,7 @@ def scan(data: bytes) -> Scanned | None:
         return None
     lists = _as_lists(letters, distinct, len(names))
     try:
-        keys, values = msgspec.json.decode(b"[[%b],[%b]]" % (b",".join(names), lists.data))
+        keys, values = msgspec.json.decode(b"[[%b],[%b]]" % (b",".join(names), lists.tobytes()))
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
     return Scanned(keys, values, places)
@@ -149,7 +149,7 @@ def _find_values(
                     plain = before(marks(word, _QUOTE) | marks(word, _BACKSLASH))
                     mixed = (mixed ^ (word & plain)) * _MIXER
                     mixed ^= mixed >> np.uint64(32)
-                    at += np.int64(((plain & _ONES) * _ONES) >> np.uint64(56))
+                    at += int(np.int64(((plain & _ONES) * _ONES) >> np.uint64(56)))
                     if plain != _ALL:
                         if letters[np.uint64(at)] == _QUOTE:
                             break

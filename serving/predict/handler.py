@@ -23,7 +23,7 @@ def application(environ: dict[str, Any], start_response: Callable[..., object]) 
         response = match.func(request, **match.kwargs)
         if hasattr(response, "render"):
             response.render()
-    except Exception as error:  # Django turns each kind into its response, and logs it.
+    except Exception as error:  # noqa: BLE001  (Django answers each kind, and logs it)
         response = response_for_exception(request, error)
     request.close()
     if response.status_code >= 500:

@@ -22,8 +22,9 @@ PATIENCE_SECONDS = 0.01
 SHIFT_SECONDS = 0.5
 GIVE_WAY_SECONDS = 0.001
 
-# Each worker's number of connections. Made before the fork, so all of them share it.
-_connections = memoryview(mmap.mmap(-1, 4096)).cast("i")
+# Each worker's number of connections, and when it said so. Made before the fork, so it is shared.
+_PLACES, _STALE_SECONDS = 64, 2.0
+_loads, _stated_at = (memoryview(mmap.mmap(-1, 8 * _PLACES)).cast("d") for _ in range(2))
 
 
 @lru_cache(1)
@@ -50,10 +51,9 @@ class _Response(wsgi.Response):  # type: ignore[misc]
 class Worker(ThreadWorker):  # type: ignore[misc]
     def run(self) -> None:
         # A request reads dozens of settings, each otherwise through a slow `__getattr__`.
-        vars(self.cfg).update({name: it.get() for name, it in self.cfg.settings.items()})
+        self.cfg.__dict__.update({name: it.get() for name, it in self.cfg.settings.items()})
         # The connection being answered. Whichever thread pops it decides what becomes of it.
         self._in_hand: list[TConn] = []
-        self._loads = _connections[: self.cfg.workers]
         super().run()
 
     def get_thread_pool(self) -> ThreadPoolExecutor:
@@ -62,7 +62,9 @@ class Worker(ThreadWorker):  # type: ignore[misc]
 
     def accept(self, listener: Any) -> None:
         """Otherwise the first worker to wake often takes every connection, and keeps them."""
-        if self.nr_conns > min(self._loads):
+        since = time.time() - _STALE_SECONDS
+        loads = zip(_loads, _stated_at, strict=True)
+        if any(at > since and load < self.nr_conns for load, at in loads):
             time.sleep(GIVE_WAY_SECONDS)
         super().accept(listener)
         self._publish_load()
@@ -75,8 +77,8 @@ class Worker(ThreadWorker):  # type: ignore[misc]
             self._watch(self.tpool.submit(self._shift))
 
     def _publish_load(self) -> None:
-        # After a restart two workers may share a place, which only makes the balance rougher.
-        self._loads[self.age % len(self._loads)] = self.nr_conns
+        place = self.age % _PLACES
+        _loads[place], _stated_at[place] = self.nr_conns, time.time()
 
     def _watch(self, shift: Future[None]) -> None:
         seen = None
