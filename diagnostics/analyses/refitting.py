@@ -34,6 +34,7 @@ def refit(
     shared, classes = variants[0].recipe, goal.target.classes
     progress(0, "Preparing the columns")
     bench = Workbench.prepare(table, goal.target, split, shared.drop, shared.features)
+    bench.shop.make_ahead(shared)
     scorer = Scorer.of(table, goal, split, ("train",))
 
     def error(said: Predictions) -> float:

@@ -33,6 +33,7 @@ def out_of_sample(
     parts = [outputs.predictions.of(held_out)]
     if recipe and outputs.classes == target.classes:
         bench = Workbench.prepare(table, target, split, recipe.drop, recipe.features)
+        bench.shop.make_ahead(recipe)
         folds = bench.sampler.folds(bench.rows("train"), (recipe.seed,))
         fits = [partial(Trial(*fold).run, bench, recipe, outputs.threshold) for fold in folds]
         stage = "Predicting each training row from a fit that has not seen it"

@@ -42,8 +42,9 @@ def train(run_id: int, work: Work) -> None:
     with embeddings_of(run.project_id) as memory:
         unread = [*aim.target.columns, *split.plan.not_inputs]
         progress = memory.embed_ahead(table, run.recipe, unread, progress)
+        recipe = run.recipe_to_fit()
         trained = run_experiment(
-            table, aim, split.load(), run.recipe_to_fit(), findings=split.findings, progress=progress
+            table, aim, split.load(), recipe, findings=split.findings, progress=progress
         )
     run.embeddings = vars(memory.usage) if run.recipe.features else None
     work.progress(0.9, "Diagnosing")
