@@ -104,13 +104,17 @@ def _boolean_words(name: str, words: pa.Array, *, forced: bool) -> tuple[str, st
     return (first, second) if forced else None
 
 
+def likeness(word: str) -> str:
+    """The same for words that differ only by case, spaces or a full stop."""
+    return "".join(unicodedata.normalize("NFKC", word).casefold().split()).removesuffix(".")
+
+
 def _lookalikes(words: pa.Array, codes: Codes) -> dict[str, str]:
     """From each word to the commonest one that differs only by case, spaces or a full stop."""
     groups: dict[str, list[int]] = defaultdict(list)
     texts = words.to_pylist()
     for code, word in enumerate(texts):
-        plain = "".join(unicodedata.normalize("NFKC", word).casefold().split())
-        groups[plain.removesuffix(".")].append(code)
+        groups[likeness(word)].append(code)
     if len(groups) == len(texts):
         return {}
     rows = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]

@@ -1,79 +1,108 @@
 """Reads a file of new rows as the training data was read, however few its rows."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
-from diagnostics.columns import Column
+from diagnostics.columns import Column, ColumnType
 from diagnostics.errors import Refused
 from diagnostics.progress import Progress
 from diagnostics.reading import ColumnOptions, Reading, ReadOptions, read_file
+from diagnostics.reading.labels import likeness
 from diagnostics.reading.wording import quoted
-from projects.datasets.models import Upload
+from projects.datasets.models import Dataset
+
+# Numbers and dates are not insisted on at first, because that refuses a column of gaps.
+_WORDS: dict[str, ColumnType] = {"category": "category", "boolean": "category", "text": "text"}
 
 
 def read_like(
-    path: Path, name: str, inputs: Sequence[Column], trained: Sequence[Upload], progress: Progress
+    path: Path, name: str, inputs: Sequence[Column], trained: Dataset, progress: Progress
 ) -> Reading:
-    chosen = reduce(ReadOptions.updated, (it.options for it in reversed(trained)), ReadOptions())
+    """Most files are read once. Each difference from the training data costs another reading."""
+    uploads = list(trained.uploads.all())
+    chosen = reduce(ReadOptions.updated, (it.options for it in reversed(uploads)), ReadOptions())
+    decided = next((it.reading.decided for it in uploads if it.reading), ReadOptions())
     # The team's gaps and merges belong to the data. How numbers are spelt belongs to each file.
-    options = ReadOptions(
-        missing=chosen.missing,
-        columns=tuple(_first_try(it, chosen) for it in inputs),
-        unlabelled=True,
+    columns = tuple(
+        replace(chosen.column(it.name), type=_WORDS.get(it.type), date_order=None, decimal=None)
+        for it in inputs
     )
-    reading = read_file(path, options, name=name, progress=progress)
-    found = {column.name: column for column in reading.table.columns}
-    if absent := [it.name for it in inputs if it.name not in found]:
+    options = ReadOptions(missing=chosen.missing, columns=columns, unlabelled=True)
+    reading, notes = read_file(path, options, name=name, progress=progress), []
+
+    if renamed := _renamed(reading, inputs):
+        notes.append(f"Read {quoted(*renamed)} as {quoted(*renamed.values())}.")
+        names = tuple(renamed.get(it.name, it.name) for it in reading.table.columns)
+        options = replace(options, names=names)
+        reading = read_file(path, options, name=name)
+
+    doubts = _doubts(reading, inputs)
+    changes = _retyped(reading, inputs, decided) + _respelt(reading, inputs, trained, options)
+    if changes:
+        reading = read_file(path, options.updated(ReadOptions(columns=changes)), name=name)
+    if unsettled := _doubts(reading, inputs):
+        raise Refused(
+            f"{next(iter(unsettled.values()))} The training data does not settle it. Write dates "
+            "like 2026-03-31, and numbers without a mark for thousands."
+        )
+    if doubts:
+        notes.append(f"{quoted(*doubts)} could be read two ways, and was read as in training.")
+    return replace(reading, notes=(*notes, *reading.notes))
+
+
+def _renamed(reading: Reading, inputs: Sequence[Column]) -> dict[str, str]:
+    found, needed = [it.name for it in reading.table.columns], [it.name for it in inputs]
+    renamed = _lookalikes(found, [name for name in needed if name not in found])
+    renamed = {old: new for old, new in renamed.items() if old not in needed}
+    # Two columns that both resemble one name leave it unknown which is meant.
+    meant = list(renamed.values())
+    if absent := [name for name in needed if name not in found and meant.count(name) != 1]:
         raise Refused(
             f"The model needs {quoted(*absent)}, which this file lacks. It has {quoted(*found)}."
         )
-    misread = [
-        it
-        for it in inputs
-        if it.type in ("number", "date", "image")
-        and found[it.name].type != it.type
-        and found[it.name].distinct
-    ]
-    if not misread:
-        return reading
-    decided = next((it.reading.decided for it in trained if it.reading), ReadOptions())
-    doubts = {question.column for question in reading.questions}
-    settled = tuple(_second_try(it, decided, it.name in doubts) for it in misread)
-    reading = read_file(path, options.updated(ReadOptions(columns=settled)), name=name)
-    names = [it.name for it in misread]
-    for question in reading.questions:
-        if question.column in names:
-            raise Refused(
-                f"{question.text} The training data does not settle it. Write dates like "
-                "2026-03-31, and numbers without a mark for thousands."
-            )
-    if guessed := [name for name in names if name in doubts]:
-        note = f"{quoted(*guessed)} could be read two ways, and was read as in the training data."
-        return replace(reading, notes=(note, *reading.notes))
-    return reading
+    return renamed
 
 
-def _first_try(column: Column, chosen: ReadOptions) -> ColumnOptions:
-    """Numbers and dates are not insisted on yet, because that refuses a column of gaps."""
-    kinds: dict[str, ColumnOptions] = {
-        "category": ColumnOptions(column.name, "category"),
-        "boolean": ColumnOptions(column.name, "category"),
-        "text": ColumnOptions(column.name, "text"),
-    }
-    own = chosen.column(column.name)
-    plain = kinds.get(column.type, ColumnOptions(column.name))
-    return replace(plain, missing=own.missing, not_missing=own.not_missing, merges=own.merges)
+def _doubts(reading: Reading, inputs: Sequence[Column]) -> dict[str, str]:
+    names = {it.name for it in inputs if it.type not in _WORDS}
+    asked = (it for it in reading.questions if it.code != "merge-labels")
+    return {it.column: it.text for it in asked if it.column in names}
 
 
-def _second_try(column: Column, decided: ReadOptions, in_doubt: bool) -> ColumnOptions:
-    if not in_doubt:
-        return ColumnOptions(column.name, column.type)
-    own = decided.column(column.name)
-    return ColumnOptions(
-        column.name,
-        column.type,
-        own.date_order or decided.date_order,
-        own.decimal or decided.decimal,
-    )
+def _retyped(
+    reading: Reading, inputs: Sequence[Column], decided: ReadOptions
+) -> tuple[ColumnOptions, ...]:
+    changes, doubts = [], _doubts(reading, inputs)
+    for column in inputs:
+        found, own = reading.table.column(column.name), decided.column(column.name)
+        if column.name in doubts:
+            order, mark = own.date_order or decided.date_order, own.decimal or decided.decimal
+            changes.append(ColumnOptions(column.name, column.type, order, mark))
+        elif column.type not in (*_WORDS, found.type) and found.distinct:
+            changes.append(ColumnOptions(column.name, column.type))
+    return tuple(changes)
+
+
+def _respelt(
+    reading: Reading, inputs: Sequence[Column], trained: Dataset, options: ReadOptions
+) -> tuple[ColumnOptions, ...]:
+    names = [it.name for it in inputs if _WORDS.get(it.type) == "category"]
+    known, changes = trained.load(names).frame, []
+    for name in names:
+        words = reading.table.frame[name].cat.categories
+        if merges := _lookalikes(words, set(known[name].cat.categories)):
+            earlier = options.column(name).merges or ()
+            changes.append(ColumnOptions(name, merges=(*earlier, *merges.items())))
+    return tuple(changes)
+
+
+def _lookalikes(words: Iterable[str], known: Collection[str]) -> dict[str, str]:
+    """Each unknown word that resembles just one known word."""
+    alike = defaultdict(list)
+    for word in known:
+        alike[likeness(word)].append(word)
+    matches = {word: alike[likeness(word)] for word in words if word not in known}
+    return {word: found[0] for word, found in matches.items() if len(found) == 1}

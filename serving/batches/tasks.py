@@ -22,7 +22,7 @@ WARNINGS = 20
 def score(batch_id: int, work: Work) -> None:
     batch = Batch.objects.select_related("version__run__split__dataset").get(pk=batch_id)
     run = batch.version.run
-    predictor, trained = run.load_predictor(), list(run.split.dataset.uploads.all())
+    predictor, trained = run.load_predictor(), run.split.dataset
     with store.local_path(batch.file) as path:
         progress = between(work.progress, 0, 0.3)
         reading = read_like(path, batch.name, predictor.inputs, trained, progress)

@@ -73,7 +73,7 @@ def test_dates_that_read_two_ways_are_read_as_in_training(team, jobs_run, score)
     run = train(team, make_split(team, upload(team, as_csv(frame))), "linear")
     made = score(run, f"joined,{HEAD}01/02/2026,3,2,basic,30\n")
     assert made["table"]["joined"][0].startswith("2026-02-01")
-    assert "as in the training data" in made["warnings"][0]
+    assert "as in training" in made["warnings"][0]
 
 
 def test_an_archive_of_pictures_needs_no_folders(image_run, score):
@@ -81,3 +81,10 @@ def test_an_archive_of_pictures_needs_no_folders(image_run, score):
     table = score(image_run, archive, "new.zip")["table"]
     assert table["predicted label"].tolist() == ["red", "blue"]
     assert "a.png" in table.iloc[0].tolist()
+
+
+def test_names_and_categories_in_another_case_are_matched_and_said_to_be(run, score):
+    clean = score(run, HEAD + "30,2,basic,30\n30,2,plus,30\n")["table"]
+    made = score(run, "TENURE,Calls,Plan,bill\n30,2,Basic.,30\n30,2,PLUS,30\n")
+    assert made["table"].equals(clean)
+    assert all(word in " ".join(made["warnings"]) for word in ("TENURE", "PLUS"))
