@@ -38,7 +38,8 @@ class Register:
 
     def rows_named(self, names: Any) -> Ids:
         """-1 for a name that is not here."""
-        return pd.Index(self.table.frame[ID]).get_indexer(pd.Index(names, dtype="str"))
+        here = pd.Index(self.table.frame[ID])
+        return np.asarray(here.get_indexer(pd.Index(names, dtype="str")), np.int64)
 
     def conflict_with(self, results: Results) -> str | None:
         """Why a run with these results could not be compared with the runs that are here."""

@@ -79,6 +79,13 @@ class Results:
                 f"The loss is below zero or too large at ids {some(self.names[odd])}. Send one "
                 "that is 0 for a perfect answer, such as 1 − IoU or a word error rate."
             )
+        # A whole part may go without, but the losses that overflow are the worst ones.
+        gaps = np.isnan(losses)
+        if (lost := gaps & np.isin(self.parts, self.parts[~gaps])).any():
+            raise Refused(
+                f"The loss is blank, infinite or no number at ids {some(self.names[lost])}. "
+                "Leaving those rows out would flatter the model, so give each a finite loss."
+            )
         return losses
 
 

@@ -58,7 +58,7 @@ class ClaimsForm(forms.Form):
             # The client's file knows more than the form's defaults do, and under its own key
             # it finds the run if it got through after all.
             names = set(self.changed_data) - {"key"}
-        given = {name: self.cleaned_data[name] for name in names - {"file", "files"}}
+        given = {name: self.cleaned_data[name] for name in names - {"file", "attached"}}
         return given | {"parent_run": self.parent.pk if self.parent else None}
 
     def clean_params(self) -> dict[str, str]:

@@ -7,7 +7,7 @@ from projects.runs.outside.forms import ClaimsForm
 
 class ResultsForm(ClaimsForm):
     file = forms.FileField(label="The table, or the file that the client wrote")
-    files = forms.FileField(
+    attached = forms.FileField(
         label="Images or sounds of the dev rows",
         required=False,
         help_text="Optional. A zip in which each file is named by its id, such as 0412.jpg.",

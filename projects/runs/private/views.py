@@ -30,7 +30,7 @@ def send(request: SignedIn, pk: int) -> HttpResponse:
     form = ResultsForm(request, parent)
     if form.is_valid():
         with shown_on(form):
-            file, files = form.cleaned_data["file"], form.cleaned_data["files"]
+            file, files = form.cleaned_data["file"], form.cleaned_data["attached"]
             given = form.given(PrivateDetails)
             return redirect(send_results(project, file, files, given, by=request.user))
     site = request.build_absolute_uri("/").rstrip("/")

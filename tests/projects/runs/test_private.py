@@ -157,7 +157,7 @@ def test_rows_that_differ_are_named_and_start_a_split_only_when_asked(team):
         (photos(50).replace({"predicted": {"fox": "wolf"}}), None, "no class of “label”: “wolf”"),
         (photos(50).replace({"label": {"fox": None}}), None, "no label at ids “p2”"),
         (speech(50).assign(loss=-1), None, "below zero or too large at ids “p0”"),
-        (speech(50).assign(loss=[None, *[1] * 49]), None, "dev rows: ids “p0”"),
+        (speech(50).assign(loss=[1, float("inf"), *[1] * 48]), None, "no number at ids “p1”"),
         (speech(50), zipped({"p0.wav": b"<script>"}), "“p0.wav”: This is not a sound"),
         (speech(50), zipped({"p0.png": b"<svg/>"}), "“p0.png”: This is not an image"),
         (speech(50), zipped({"p0.svg": b"<svg/>"}), "No image or sound in the zip"),
