@@ -1,7 +1,7 @@
 """A PyTorch model and an XGBoost model, trained outside, to a diagnosis, a tally and /predict.
 
 They run with the wheel that the site serves, in an environment of their own: the folder named by
-BENCH_TORCH_ENV, or else .tools/torch-env. pip fills it, since it honours a local CPU build of torch.
+BENCH_TORCH_ENV, or else .tools/torch-env. pip fills it, as it finds a local CPU build of torch.
 """
 
 import json

@@ -96,7 +96,7 @@ def pixels(rows: pd.DataFrame | Iterable[bytes], size: int | tuple[int, int]) ->
 
 def write_folders(rows: pd.DataFrame, labels: "pd.Series[Any] | None", folder: Path) -> None:
     """folder/CLASS/ID.jpg, as torchvision's ImageFolder and Keras read it."""
-    names = pd.Series("unlabelled", rows.index) if labels is None else labels.astype(str)
+    names = pd.Series("unlabelled", rows.index) if labels is None else _spelt(labels)
     for name, images in image_column(rows).dropna().groupby(names):
         # A class is the user's text, and must not lead out of the folder.
         safe = "".join(
@@ -105,3 +105,8 @@ def write_folders(rows: pd.DataFrame, labels: "pd.Series[Any] | None", folder: P
         (folder / safe).mkdir(parents=True)
         for id, data in images.items():
             (folder / safe / f"{id}.jpg").write_bytes(data)
+
+
+def _spelt(labels: "pd.Series[Any]") -> "pd.Series[str]":
+    # Numbered classes arrive as floats.
+    return labels.convert_dtypes().astype(str)

@@ -70,6 +70,8 @@ def declaration_of(declared: Mapping[str, Any]) -> str:
         shaped[name] = np.ravel(shaped[name])
     if isinstance(shaped.get("size"), int):
         shaped["size"] = [shaped["size"]] * 2
+    if not isinstance(shaped.get("inputs", {}), Mapping):
+        shaped["inputs"] = {"": shaped["inputs"]}
     if "classes" in shaped:
         shaped["classes"] = [str(it) for it in shaped["classes"]]
     return json.dumps(shaped, default=lambda it: np.asarray(it).tolist())

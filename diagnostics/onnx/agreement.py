@@ -54,9 +54,9 @@ def check_agreement(
     ours, count = predict(declared, theirs.ids), len(theirs.ids)
     differ = _differ(ours, theirs)
     if not differ.any():
-        return Agreement(True, f"Ours agree with all {count:,} of your own predictions.")
+        return Agreement(True, f"Our predictions agree with yours in all {count:,} rows checked.")
     found = (
-        f"Ours differ from {differ.sum():,} of your own {count:,} predictions, "
+        f"Our predictions differ from yours in {differ.sum():,} of the {count:,} rows checked, "
         f"at ids {some(theirs.ids[differ].tolist())}."
     )
     kinds = _image_changes(declared) if declared.pixels else _table_changes(binder, declared, train)

@@ -32,6 +32,8 @@ class Signature:
     outputs: tuple[Port, ...]
     # The classes that a classifier from scikit-learn or the like carries, in its order.
     labels: tuple[str, ...] = ()
+    # The output in which such a classifier names the class that it chooses.
+    choice: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Declaration:
     """Whatever is empty or None is worked out from the graph and the data."""
 
     # For each input of the graph, its features in order: a column, or "column=category".
+    # The name "" stands for the first input.
     inputs: dict[str, tuple[str, ...]] = field(default_factory=dict)
     output: str = ""
     classes: tuple[str, ...] = ()

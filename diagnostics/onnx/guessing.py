@@ -16,12 +16,13 @@ WORDY = ("category", "boolean")
 def complete(
     given: Declaration, signature: Signature, table: Table, columns: Sequence[str], target: Target
 ) -> Declaration:
-    """`columns` are those that a model may read."""
+    """`columns` are the inputs that the client hands to a notebook."""
     inputs = {it.name: _features(it, table, columns) for it in signature.inputs}
     likeliest = [it for it in signature.outputs if "prob" in it.name.lower()] or signature.outputs
+    first = signature.inputs[0].name
     filled = replace(
         given,
-        inputs=inputs | {name: listed for name, listed in given.inputs.items() if listed},
+        inputs=inputs | {name or first: listed for name, listed in given.inputs.items() if listed},
         output=given.output or likeliest[0].name,
         classes=given.classes or _classes(signature.labels, target),
     )

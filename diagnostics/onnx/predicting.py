@@ -7,8 +7,8 @@ import numpy as np
 from diagnostics.errors import Refused
 from diagnostics.predictions import Predictions
 from diagnostics.predictor import Predictor
-from diagnostics.predictor.compiled import Floats, Ints
-from diagnostics.predictor.feeds import BadRow
+from diagnostics.predictor.compiled import Ints
+from diagnostics.predictor.feeds import BadRow, Tensor
 from diagnostics.predictor.graph import Graph
 from diagnostics.predictor.rows import RowReader
 from diagnostics.progress import Progress, silent
@@ -37,18 +37,18 @@ def predict_ids(
 
 def raw_scores(
     predictor: Predictor, table: Table, ids: Ints, progress: Progress = silent
-) -> Floats:
+) -> Tensor:
     graph, encoder = graph_of(predictor), predictor.encoder
     reader, names = RowReader(encoder, ()), [column.name for column in predictor.inputs]
 
-    def run(some: Ints) -> Floats:
+    def run(some: Ints) -> Tensor:
         try:
             return graph.run(encoder, reader.read(table.rows(some, names))[0])
         except BadRow as bad:
             raise _by_id(bad, some) from bad
 
     step = _IMAGES if encoder.names("image") else _ROWS
-    done: list[Floats] = []
+    done: list[Tensor] = []
     with ThreadPoolExecutor(cores()) as pool:
         for block in pool.map(run, np.split(ids, range(step, len(ids), step))):
             done.append(block)

@@ -4,12 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 from diagnostics.errors import Refused
 from diagnostics.onnx.agreement import check_agreement
 from diagnostics.onnx.binding import Binder
 from diagnostics.onnx.declaration import Declaration, Trial, TriedRow
-from diagnostics.onnx.predicting import predict_ids, raw_scores
+from diagnostics.onnx.predicting import graph_of, predict_ids, raw_scores
 from diagnostics.outside.matching import read_sent
 from diagnostics.predictions import Predictions
 from diagnostics.predictor import Predictor
@@ -56,8 +57,9 @@ def try_out(
     if binder.target.classes:
         declared = _settle_scores(binder, declared, ids)
         predictor = binder.bind(declared)
-    said = predict_ids(predictor, table, ids).of(dev[:SHOWN])
+    said = predict_ids(predictor, table, ids).of(sample(dev, SHOWN))
     _require_independent(predictor, binder, said)
+    _require_own_choice(predictor, binder, ids)
     trial = Trial(rows=_shown(binder, said), columns=columns)
     if theirs is None:
         return declared, trial
@@ -91,6 +93,27 @@ def _require_independent(predictor: Predictor, binder: Binder, together: Predict
         raise Refused(
             "A row's answer changes from one call to the next, or with the rows beside it. "
             "Export the model in evaluation mode, as model.eval() sets in PyTorch."
+        )
+
+
+def _require_own_choice(predictor: Predictor, binder: Binder, ids: Ints) -> None:
+    """The likeliest class is what is scored, and an SVM or a threshold may choose another."""
+    signature, graph = binder.vetted.signature, graph_of(predictor)
+    if not signature.choice or len(signature.labels) != len(graph.order):
+        return
+    labelling = structs.replace(graph, output=signature.choice, order=())
+    choosing = replace(predictor, fitted=labelling)
+    chosen = raw_scores(choosing, binder.table, ids)[:, 0].astype(str)
+    shares = predict_ids(predictor, binder.table, ids).probabilities
+    assert shares is not None
+    own = np.where(chosen[:, None] == np.array(signature.labels), shares[:, graph.order], 0)
+    other = (shares.max(axis=1) - own.max(axis=1) > 1e-4) & np.isin(chosen, signature.labels)
+    if other.any():
+        raise Refused(
+            f"In {other.sum():,} of {len(ids):,} rows the model's “{signature.choice}” is not the "
+            f"class that “{graph.output}” ranks first, which is the one that would be scored. "
+            "Export a model that goes by its probabilities, or send its predictions instead.",
+            field="output",
         )
 
 

@@ -15,6 +15,8 @@ from diagnostics.outside.answers import some
 
 _STANDARD = {"": "", "ai.onnx": "", "ai.onnx.ml": "ai.onnx.ml"}
 _TYPES = ("float16", "float32", "float64", "uint8", "int8", "int16", "int32", "int64", "bool")
+# Bytes held for each byte of the file, as measured on a dense layer and on a random forest.
+_MEMORY_OF_WEIGHTS, _MEMORY_OF_TREES = 3, 14
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Vetted:
     # The graph and nothing else of the file. This is what runs.
     model: bytes
     signature: Signature
+    # What it takes to hold the graph and a session of it, without a row's working memory.
+    memory_bytes: int
 
 
 def vet(content: bytes) -> Vetted:
@@ -48,7 +52,9 @@ def vet(content: bytes) -> Vetted:
         opset_imports=[helper.make_opsetid(*it) for it in opsets.items() if it[0] is not None],
     )
     model.DiscardUnknownFields()
-    return Vetted(model.SerializeToString(), _signature(graph, labels))
+    plain, trees = model.SerializeToString(), any("Tree" in it.op_type for it in graph.node)
+    memory = len(plain) * (_MEMORY_OF_TREES if trees else _MEMORY_OF_WEIGHTS)
+    return Vetted(plain, _signature(graph, labels), memory)
 
 
 def _refusal(message: str) -> Refused:
@@ -125,7 +131,8 @@ def _signature(graph: onnx.GraphProto, labels: tuple[str, ...]) -> Signature:
             "The model needs an input, and an output of probabilities, scores or a quantity. "
             "If it ends in an argmax, export it without that."
         )
-    return Signature(inputs, outputs, labels)
+    chosen = [it.name for it in map(_port, graph.output) if it.dtype in ("int64", "object")]
+    return Signature(inputs, outputs, labels, chosen[0] if labels and len(chosen) == 1 else "")
 
 
 def _port(value: onnx.ValueInfoProto) -> Port:

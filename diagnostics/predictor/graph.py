@@ -59,8 +59,8 @@ class Graph(msgspec.Struct, frozen=True, eq=False, array_like=True, dict=True):
         """Quantities or class positions, and the probabilities of the classes."""
         return self.answers(self.run(encoder, cells))
 
-    def run(self, encoder: Encoder, cells: Cells) -> Floats:
-        """The graph's own numbers, a row for each row."""
+    def run(self, encoder: Encoder, cells: Cells) -> Tensor:
+        """The graph's own output, a row for each row."""
         count, session, fillers = len(cells.numbers), self.session, self._fillers
         if not fillers:
             fillers.update({feed.name: feed.filler(encoder) for feed in self.feeds})
@@ -77,7 +77,7 @@ class Graph(msgspec.Struct, frozen=True, eq=False, array_like=True, dict=True):
                 blocks.append(self._by_row(said, size)[: rows.stop - start])
         return np.concatenate(blocks) if blocks else np.empty((0, max(len(self.order), 1)))
 
-    def _by_row(self, said: Tensor, rows: int) -> Floats:
+    def _by_row(self, said: Tensor, rows: int) -> Tensor:
         widths = {0: [1], 2: [1, 2]}.get(len(self.order), [len(self.order)])
         if said.size not in [rows * width for width in widths]:
             wanted = f"one for each of {len(self.order)} classes" if self.order else "one number"
@@ -86,9 +86,10 @@ class Graph(msgspec.Struct, frozen=True, eq=False, array_like=True, dict=True):
                 f"{list(said.shape)}. A row needs {wanted}.",
                 field="output",
             )
-        return said.reshape(rows, -1).astype(np.float64)
+        return said.reshape(rows, -1)
 
-    def answers(self, said: Floats) -> tuple[Floats, Floats | None]:
+    def answers(self, said: Tensor) -> tuple[Floats, Floats | None]:
+        said = said.astype(np.float64)
         unusable = ~(np.abs(said) <= limits.TARGET_SIZE)
         if self.scores == "logits" and said.shape[1] > 1:
             # The logarithm of a probability of zero.

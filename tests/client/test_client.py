@@ -15,7 +15,6 @@ from django.test import Client
 from mlrounds_client.images import shrink
 from mlrounds_client.predicting import Translator
 from PIL import ExifTags, Image, ImageCms
-from PIL import Image
 
 from diagnostics.images import normalise
 from projects.runs.models import Run

@@ -17,7 +17,6 @@ from diagnostics.outside.matching import inputs_of
 from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.datasets.sharing import require_held_here
-from projects.datasets.sharing import require_held_here
 from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.runs.actions import add_run, run_in
@@ -43,7 +42,6 @@ def upload_model(
     """Starts the first trial. A second upload under the same key gives the first again."""
     project = split.project
     require(by, project, "edit")
-    require_held_here(split.dataset)
     require_held_here(split.dataset)
     if not split.done:
         raise Refused(f"{split} is {split.status}, so no model can be tried on it.", field="split")

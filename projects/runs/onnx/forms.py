@@ -71,14 +71,14 @@ class DeclareForm(forms.Form):
     resample = forms.ChoiceField(
         label="Resampling",
         choices=[
-            ("bilinear", "Bilinear, as in torchvision"),
-            ("bicubic", "Bicubic, as in Pillow"),
-            ("nearest", "Nearest, as in Keras' load_img"),
+            ("bilinear", "Bilinear (PyTorch)"),
+            ("bicubic", "Bicubic (Pillow)"),
+            ("nearest", "Nearest (load_img)"),
         ],
     )
     channels = forms.ChoiceField(
         label="Channel order",
-        choices=[("rgb", "RGB"), ("bgr", "BGR, as in OpenCV"), ("grey", "Grey")],
+        choices=[("rgb", "RGB"), ("bgr", "BGR (OpenCV)"), ("grey", "Grey")],
     )
     pixels = forms.ChoiceField(
         label="Pixels run from",
@@ -90,7 +90,7 @@ class DeclareForm(forms.Form):
         label="A missing number is", required=False, help_text="Blank is NaN."
     )
     missing_code = forms.FloatField(
-        label="A missing category's code is", required=False, help_text="Blank is NaN."
+        label="A missing code is", required=False, help_text="Blank is NaN."
     )
     categories = Lines(
         "Order of categories",
@@ -107,7 +107,7 @@ class DeclareForm(forms.Form):
             ("logits", "Logits, before a softmax or sigmoid"),
         ],
     )
-    classes = Lines("Classes, in the model's order", "One to a line.")
+    classes = Lines("Classes, in the model's order", "One to a line.", rows=6)
     own = _own_predictions()
 
     def __init__(self, request: HttpRequest, model: OnnxModel, signature: Signature) -> None:

@@ -1,5 +1,7 @@
 """Each runs in a child process with limits on time and memory, before any server loads it."""
 
+from dataclasses import replace
+
 import msgspec
 import numpy as np
 
@@ -24,6 +26,11 @@ from projects.runs.onnx.models import OnnxModel
 from projects.runs.scoring import adopt, score
 from projects.runs.tasks import run_and_goal
 
+UPLOADED = (
+    "It was uploaded in ONNX and run here. Nothing shows that it learnt from this split's "
+    "training rows alone."
+)
+
 
 def try_model(model_id: int, work: Work) -> None:
     """A file that cannot be used fails the job. A declaration that cannot is the trial's result."""
@@ -34,7 +41,8 @@ def try_model(model_id: int, work: Work) -> None:
     binder, parts = _binder(model, visible_table(model.split.dataset)), model.split.load()
     binder.load()
     signature = binder.vetted.signature
-    declared = complete(model.declaration, signature, binder.table, binder.columns, binder.target)
+    usual = [name for name in binder.columns if name not in model.split.left_out]
+    declared = complete(model.declaration, signature, binder.table, usual, binder.target)
     work.progress(0.2, "Trying it on a few rows")
     try:
         theirs = None
@@ -49,6 +57,8 @@ def try_model(model_id: int, work: Work) -> None:
             stored_signature=msgspec.to_builtins(signature),
             stored_declaration=msgspec.to_builtins(declared),
             stored_trial=msgspec.to_builtins(trial),
+            # A file that cannot be read would otherwise fail every later trial too.
+            own_file="" if trial.field == "own" else model.own_file.name,
         )
 
 
@@ -60,17 +70,19 @@ def evaluate(run_id: int, work: Work) -> None:
         raise Refused("Its model has been declared again since, so this run cannot be made.")
     table, parts = run.split.dataset.load(), run.split.load()
     target = check_goal(table, run.aim(goal)).target
-    predictor = _binder(model, table).bind(model.declaration)
+    binder = _binder(model, table)
+    predictor = binder.bind(model.declaration)
     ids = np.sort(parts.ids_in("train", "train_dev", "dev", "test"))
     said = predict_ids(predictor, table, ids, between(work.progress, 0, 0.6))
     rows = table.rows(ids[:5], [column.name for column in predictor.inputs])
+    footprint = measure(predictor, rows)
     agreement = model.trial.agreement if model.trial else None
     outputs = Outputs(
         target.classes,
         said,
         losses=tuple(model.losses),
-        notes=(agreement.sentence,) if agreement else (),
-        footprint=measure(predictor, rows),
+        notes=(UPLOADED, *([agreement.sentence] if agreement else [])),
+        footprint=replace(footprint, memory_bytes=binder.vetted.memory_bytes),
     )
     fitting = between(work.progress, 0.6, 0.8)
     outputs = complete_outside(

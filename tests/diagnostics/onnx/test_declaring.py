@@ -147,7 +147,7 @@ def theirs(logits):
 @pytest.mark.parametrize(
     ("own", "cause", "remedy"),
     [
-        (theirs(MEANS / 255), "agree with all 12", None),
+        (theirs(MEANS / 255), "agree with yours in all 12", None),
         (theirs(MEANS / 127.5 - 1), "cause is scaling: pixels run from -1", {"pixels": "-1..1"}),
         (
             theirs(MEANS[:, [1, 2, 0]] / 255),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from onnx import TensorProto
 
 from projects.runs.models import Run
 from projects.runs.onnx.models import OnnxModel
@@ -39,7 +40,7 @@ def own_predictions(split, of="yes"):
 def test_it_scores_as_its_predictions_do_and_is_then_like_any_run(team, dataset):
     split = make_split(team, dataset, limits=[{"kind": "size", "bound": 1}])
     model = send(team, split, own=own_predictions(split).head(20))
-    assert "agree with all 20" in model["trial"]["agreement"]["sentence"]
+    assert "agree with yours in all 20" in model["trial"]["agreement"]["sentence"]
     run = accept(team, model, losses=[2, 1], params={"lr": 0.1})
     file = SimpleUploadedFile("said.csv", as_csv(own_predictions(split)))
     body = {"file": file, "drop": json.dumps(run.recipe.drop)}
@@ -82,6 +83,17 @@ def test_it_is_not_accepted_until_it_works_and_agrees(team, split):
     assert accept(team, model).load_predictor().predict_rows([{"tenure": 0}]).predictions == ["no"]
 
 
+def contrary_classifier():
+    """Its label is the class with the lower score."""
+    options = {"classlabels_ints": [0, 1], "coefficients": [1.0, -1.0], "intercepts": [0.0, 0.0]}
+    nodes = [
+        node("LinearClassifier", ["x"], ["label", "z"], domain="ai.onnx.ml", **options),
+        node("Neg", ["z"], ["y"]),
+    ]
+    outputs = [port("label", None, TensorProto.INT64), port("y", None)]
+    return model_of(nodes, [port("x", [None, 1])], outputs)
+
+
 @pytest.mark.parametrize(
     ("content", "declaration", "said"),
     [
@@ -95,10 +107,18 @@ def test_it_is_not_accepted_until_it_works_and_agrees(team, split):
             TENURE,
             "evaluation mode",
         ),
+        (contrary_classifier(), TENURE, "not the class that “y” ranks first"),
     ],
 )
 def test_the_trial_finds_what_would_go_wrong_later(team, split, content, declaration, said):
     assert said in send(team, split, content.SerializeToString(), declaration)["trial"]["problem"]
+
+
+def test_unreadable_predictions_of_ones_own_are_named_and_then_let_go(team, split):
+    model = send(team, split, own=pd.DataFrame({"row_id": [10**6], "predicted": ["no"]}))
+    assert "no rows with these ids: 1000000" in model["trial"]["problem"]
+    route, body = f"onnx-models/{model['id']}/trials/", {"declaration": TENURE}
+    assert post(team.member, route, body, format="json")["trial"]["problem"] == ""
 
 
 def test_a_file_that_is_no_model_is_refused(team, split):
