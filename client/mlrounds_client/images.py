@@ -90,7 +90,8 @@ def pixels(rows: pd.DataFrame | Iterable[bytes], size: int | tuple[int, int]) ->
     found = np.empty((len(images), height, width, 3), np.uint8)
     for at, data in enumerate(images):
         with Image.open(io.BytesIO(data)) as image:
-            found[at] = image.convert("RGB").resize((width, height), Image.Resampling.BILINEAR)
+            small = image.convert("RGB").resize((width, height), Image.Resampling.BILINEAR)
+        found[at] = np.asarray(small)
     return found
 
 

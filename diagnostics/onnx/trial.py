@@ -27,8 +27,9 @@ IMAGES, ROWS = 32, 200
 
 def read_own(path: Path, name: str, binder: Binder, split: Split) -> Predictions:
     """The team's own predictions for some rows, in the format of any file of predictions."""
+    own = list(binder.table.frame.columns)
     try:
-        ids, answers, _ = read_sent(path, name, list(binder.table.frame), binder.target, split)
+        ids, answers, _ = read_sent(path, name, own, binder.target, split)
     except Refused as refusal:
         raise Refused(f"In your own predictions: {refusal.message}", field="own") from refusal
     answered = np.flatnonzero(~np.isnan(answers.values))
@@ -53,7 +54,7 @@ def try_out(
     dev = sample(np.sort(split.ids_in("dev")), most)
     # Gaps are where a model most often fails, and they may be too rare for a sample to meet.
     gaps = table.frame.loc[split.ids_in("train", "train_dev", "dev", "test"), list(columns)].isna()
-    ids = np.union1d(dev, gaps.loc[:, gaps.any()].idxmax().to_numpy(np.int64))
+    ids = np.union1d(dev, gaps.loc[:, gaps.any()].idxmax().to_numpy()).astype(np.int64)
     if binder.target.classes:
         declared = _settle_scores(binder, declared, ids)
         predictor = binder.bind(declared)
@@ -119,7 +120,7 @@ def _require_own_choice(predictor: Predictor, binder: Binder, ids: Ints) -> None
 
 def _shown(binder: Binder, said: Predictions) -> tuple[TriedRow, ...]:
     target, shares = binder.target, said.probabilities
-    labels = binder.table.labels(target.column).loc[said.ids].astype(object).fillna("")
+    labels = binder.table.labels(target.column).reindex(said.ids).astype(object).fillna("")
     return tuple(
         TriedRow(id, str(label), f"{value:.6g}", None)
         if shares is None

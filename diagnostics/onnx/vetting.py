@@ -45,11 +45,11 @@ def vet(content: bytes) -> Vetted:
     _refuse_custom_operators(graph)
     labels = _labels(graph)
     _unzip_maps(graph)
-    opsets = {_STANDARD.get(it.domain): it.version for it in _opsets(sent)}
+    opsets = {_STANDARD[it.domain]: it.version for it in _opsets(sent) if it.domain in _STANDARD}
     model = helper.make_model(
         graph,
         ir_version=sent.ir_version,
-        opset_imports=[helper.make_opsetid(*it) for it in opsets.items() if it[0] is not None],
+        opset_imports=[helper.make_opsetid(*it) for it in opsets.items()],
     )
     model.DiscardUnknownFields()
     plain, trees = model.SerializeToString(), any("Tree" in it.op_type for it in graph.node)
@@ -140,7 +140,7 @@ def _port(value: onnx.ValueInfoProto) -> Port:
     known = tensor.elem_type in helper.get_all_tensor_dtypes()
     dtype = helper.tensor_dtype_to_np_dtype(tensor.elem_type).name if known else "other"
     shape = tuple(it.dim_value if it.dim_value > 0 else None for it in tensor.shape.dim)
-    return Port(*_storable(value.name), dtype, shape)
+    return Port(_storable(value.name)[0], dtype, shape)
 
 
 def _storable(*names: object) -> tuple[Any, ...]:

@@ -138,3 +138,20 @@ def test_it_is_scored_again_on_a_new_dev_set(team, split):
     dev = carried.split.dataset.load().frame.loc[carried.split.load().ids_in("dev")]
     wrong = np.where(dev["tenure"] < 25, "yes", "no") != dev["left"]
     assert carried.evaluation.dev_error == pytest.approx(wrong.mean())
+
+
+def test_a_model_of_a_quantity_is_declared_in_the_form_and_accepted(team, dataset):
+    split, pages = make_split(team, dataset, "bill"), team.member.pages
+    file = SimpleUploadedFile("bill.onnx", linear([3, 100], 20).SerializeToString())
+    url = pages.post(f"/splits/{split.pk}/onnx/", {"file": file}).url
+    typed = {"input_0": "calls\r\nplan", "output": "y", "missing_number": "3", "std": "0"}
+    pages.post(url, typed)
+    assert "must be above zero" in pages.get(url).text
+    assert "Give numbers" in pages.post(url, typed | {"std": "wide"}).text
+    pages.post(url, typed | {"std": "[1, 100]", "categories": "plan = plus | basic | family"})
+    assert "plan = plus | basic | family" in pages.get(url).text
+    assert pages.post(f"{url}accept/").url == Run.objects.get().get_absolute_url()
+    rows = [{"calls": None, "plan": "family"}, {"calls": 1, "plan": "plus"}]
+    assert Run.objects.get().load_predictor().predict_rows(rows).predictions == pytest.approx(
+        [31, 23]
+    )
