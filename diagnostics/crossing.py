@@ -19,8 +19,9 @@ class Line:
 
     def at(self, sizes: NDArray[np.float64]) -> NDArray[np.float64]:
         """Dev error: measured, then forecast, and straight between on a logarithmic axis."""
-        known = [(it.size, it.dev) for it in (*self.curve.points, *self.curve.forecast)]
-        return np.interp(np.log(sizes), np.log([it[0] for it in known]), [it[1] for it in known])
+        known = {it.size: it.dev for it in self.curve.points}
+        known |= {it.size: it.dev for it in self.curve.forecast}
+        return np.asarray(np.interp(np.log(sizes), np.log(list(known)), list(known.values())))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ from collections.abc import Mapping, Sequence
 import altair as alt
 
 from diagnostics.charts.theme import COLOURS, WIDTH, Chart, chart_of, error_axis, part_colours
-from diagnostics.report import Curve
+from diagnostics.report import Curve, CurveForecast, CurvePoint
 
 # Okabe and Ito's colours again. Shapes tell the runs apart too, as in print.
 _RUN_COLOURS = ["#009e73", "#d55e00", "#0072b2", "#cc79a7", "#56b4e9", "#8a8f98"]
@@ -59,7 +59,7 @@ def overlaid_curves(curves: Mapping[str, Curve], metric: str) -> Chart:
     ahead = [
         {"run": name, "size": it.size, "error": it.dev}
         for name, curve in curves.items()
-        for it in (curve.points[-1], *curve.forecast)
+        for it in list[CurvePoint | CurveForecast]([curve.points[-1], *curve.forecast])
     ]
     names, error = list(curves), alt.Y("error:Q", axis=error_axis(metric))
     legend = alt.Legend(title=None, direction="vertical", labelLimit=WIDTH, symbolOpacity=1)

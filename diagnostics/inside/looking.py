@@ -65,7 +65,7 @@ def look_inside(
     training = np.setdiff1d(split.ids_in("train"), closed)
     for column in (it.name for it in predictor.inputs if it.type == "text" and row is None):
         progress(0.9 if maps else 0.3, f"Trying each word of “{column}”")
-        texts = table.frame[column].loc[sample(training, _TEXTS)].dropna().tolist()
+        texts = table.frame[column].loc[sample(training, _TEXTS).tolist()].dropna().tolist()
         contexts = table.rows(sample(training, _CONTEXTS if names[1:] else 1), names)
         # Left in, an image would be read again for every word.
         blank = dict.fromkeys(it.name for it in predictor.inputs if it.type == "image")

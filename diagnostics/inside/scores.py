@@ -6,7 +6,7 @@ from diagnostics.predictor import Answer
 from diagnostics.predictor.compiled import Floats
 
 # Trees give probabilities of exactly 0 and 1, whose odds would be infinite.
-_NEVER = 1e-6
+_NEVER = 1e-12
 
 
 def scores_of(answer: Answer) -> Floats:

@@ -21,7 +21,7 @@ SHOWN = 12
 def top_words(
     predictor: Predictor, column: str, texts: Sequence[str], contexts: Rows
 ) -> list[TopWords]:
-    """`texts` are of training rows. Each word is tried in all `contexts`, which fill other inputs."""
+    """`texts` are of training rows. Each word is tried in all `contexts`, for other inputs."""
     counts = Counter(it for text in texts for it in set(terms_in(text)) if " " not in it)
     common = sorted(counts, key=lambda word: (-counts[word], word))[:CANDIDATES]
     # One row's word says more about that row than about its class.

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -58,7 +59,11 @@ BACKBONES = {
 
 
 def data_folder() -> Path:
-    return Path(os.environ.get("MLROUNDS_DATA_DIR") or "~/.mlrounds").expanduser().resolve()
+    folder = Path(os.environ.get("MLROUNDS_DATA_DIR") or "~/.mlrounds").expanduser().resolve()
+    # `diagnose` may be the first to make it, and a site would later keep its secrets there.
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
 
 
 def models_folder() -> Path:

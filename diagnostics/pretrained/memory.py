@@ -4,13 +4,15 @@ Inside `with remembering(shelf)`, every table that is encoded draws on that shel
 """
 
 import hashlib
+import io
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from pathlib import Path
 from typing import IO, Protocol
 
 import numpy as np
@@ -55,18 +57,18 @@ class Shelf(Protocol):
 class FolderShelf:
     """For `diagnose`, which has no project to keep them in."""
 
-    def __init__(self) -> None:
-        self._folder = data_folder() / "embeddings"
+    @cached_property
+    def _folder(self) -> Path:
+        return data_folder() / "embeddings"
 
     def openers(self, key: str) -> Iterator[Callable[[], IO[bytes]]]:
         for path in (self._folder / key).glob("*.embeddings"):
-            yield partial(path.open, "rb")
+            yield partial(io.FileIO, path)
 
     def add(self, key: str, batch: Batch) -> None:
         # A diagnosis is still worth having where nothing can be written.
         with suppress(OSError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self._folder / key).mkdir(exist_ok=True)
+            (self._folder / key).mkdir(mode=0o700, parents=True, exist_ok=True)
             with (self._folder / key / f"{uuid.uuid4().hex}.embeddings").open("xb") as file:
                 batch.save(file)
 
@@ -77,13 +79,6 @@ class Usage:
 
     computed: int = 0
     reused: int = 0
-
-    def __str__(self) -> str:
-        if not self.reused:
-            return f"Computed {self.computed:,} embeddings, which later runs will reuse."
-        if not self.computed:
-            return f"Reused all {self.reused:,} embeddings from earlier runs."
-        return f"Reused {self.reused:,} embeddings from earlier runs, computed {self.computed:,}."
 
 
 class Memory:

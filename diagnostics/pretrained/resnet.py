@@ -28,9 +28,9 @@ def graph(weights: Weights, *, maps: bool = False) -> bytes:
 
     The depth and the widths are read from the weights, which have timm's and torchvision's names.
     """
-    from onnx import TensorProto, helper, numpy_helper
+    from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-    nodes, constants = [], []
+    nodes, constants = list[NodeProto](), list[TensorProto]()
 
     def node(kind: str, *inputs: str, **attributes: Any) -> str:
         output = f"value{len(nodes)}"

@@ -10,6 +10,7 @@ from diagnostics.predictor.compiled import Floats, Ints
 from diagnostics.predictor.encoder import Encoder
 from diagnostics.predictor.features import Features, Sparse
 from diagnostics.predictor.layout import Layout
+from diagnostics.predictor.text import LENGTH
 
 # A category with fewer rows than this is not placed by its labels, which would be mostly luck.
 ROWS_TO_RANK = 10
@@ -32,6 +33,10 @@ def learn_layout(
     skip_dense, skip_terms = encoder.owned_by(without)
     numbers, gaps, categories = list[int](), list[int](), list[int]()
     scaling, tables = list[tuple[float, float]](), list[Ints]()
+    # All of an embedding is missing at once, so one mark of the gap is enough.
+    repeats = np.zeros(len(skip_dense), bool)
+    for name in encoder.backbones:
+        repeats[np.flatnonzero(encoder.owned_by([name])[0])[1:]] = True
     for position in np.flatnonzero(~skip_dense).tolist():
         values = features.dense[:, position][rows]
         if levels := encoder.levels[position]:
@@ -43,12 +48,18 @@ def learn_layout(
             continue
         known = values[~np.isnan(values)]
         has_gaps = 0 < len(known) < len(values)
-        if has_gaps and not for_trees:
+        if has_gaps and not for_trees and not repeats[position]:
             gaps.append(position)
         if len(known) and (known.min() < known.max() or (has_gaps and for_trees)):
             numbers.append(position)
             scaling.append(_robust_scaling(known) if for_trees else standard_scaling(known))
 
+    scales = np.array([scale for _, scale in scaling], np.float64)
+    for name in () if for_trees else encoder.backbones:
+        # An embedding is scaled as a whole, to weigh as much as a text's terms do. Feature by
+        # feature, its faint directions would be blown up and the usual penalty would be too weak.
+        own = encoder.owned_by([name])[0][numbers]
+        scales[own] = np.sqrt((scales[own] ** 2).sum()) / LENGTH
     width = len(numbers) + len(gaps)
     table = np.concatenate([np.empty(0, np.int64), *tables])
     if for_trees:
@@ -64,7 +75,7 @@ def learn_layout(
         np.array(gaps, np.int64),
         np.array(categories, np.int64),
         np.array([centre for centre, _ in scaling], np.float64),
-        np.array([scale for _, scale in scaling], np.float64),
+        scales,
         sizes.cumsum() - sizes,
         table,
         terms,

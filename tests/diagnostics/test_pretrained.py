@@ -193,3 +193,9 @@ def test_the_real_backbones_know_what_they_were_trained_on():
     # From the same weights and picture in PyTorch.
     assert np.argsort(-found)[:3].tolist() == [279, 308, 186]
     assert found.sum() == pytest.approx(53.98, rel=0.02)
+
+
+def test_an_embedding_is_scaled_as_a_whole_and_its_gap_is_marked_once(models):
+    layout = Predictor.load(io.BytesIO(trained()[0])).fitted.layout
+    assert len(layout.gaps) == 1
+    assert len(set(layout.scales[-8:])) == 1

@@ -19,7 +19,7 @@ def readable(run: Run) -> set[str]:
     if run.recipe.claims or not run.predictor:
         return set()
     inputs = run.load_outputs().inputs
-    return {it.type for it in run.split.dataset.columns if it.name in inputs} & {"image", "text"}
+    return {"image", "text"} & {it.type for it in run.split.dataset.columns if it.name in inputs}
 
 
 def start_inspection(run: Run, *, row: int | None = None, by: User) -> Inspection:

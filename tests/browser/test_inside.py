@@ -1,0 +1,25 @@
+from playwright.sync_api import expect
+
+from tests.backbones import marked_photos
+
+
+def test_a_team_looks_inside_a_model_and_overlays_two_curves(visit):
+    ada = visit("ada")
+    run, page = ada.trained_run(marked_photos(), "label", "linear", "photos.zip"), ada.page
+    page.goto(f"/runs/{run['id']}/")
+    ada.follow("Inside")
+    ada.press("Look inside")
+    expect(page.locator("#heat-maps figure")).to_have_count(6)
+    expect(page.locator("#filters img")).to_be_visible()
+    assert ada.broken_images() == []
+
+    for model in ("linear", "tree"):
+        ada.make(f"splits/{run['split']}/runs/", data={"model": model, "curve": True})
+    page.goto(f"/projects/{run['project']}/runs/")
+    ada.follow("Learning curves")
+    expect(page.locator("#answer")).to_contain_text("Run 3")
+    page.get_by_label("Run 3").uncheck()
+    ada.press("Draw these")
+    expect(page.locator("#answer")).to_have_count(0)
+    expect(page.locator("img.chart")).to_be_visible()
+    assert ada.broken_images() == []
