@@ -59,3 +59,20 @@ buildah() {
     BUILDAH_ISOLATION=chroot command buildah --storage-driver vfs \
         --root "$WORK/images" --runroot "$WORK/running" "$@"
 }
+
+# The image `base`, made from Debian's packages, which needs no image registry.
+make_base() {
+    if buildah inspect --type image base > /dev/null 2>&1; then return; fi
+    local container root
+    container=$(buildah from scratch)
+    root=$(buildah mount "$container")
+    debootstrap --variant=minbase --include=python3,python3-venv,ca-certificates trixie "$root" > /dev/null
+    rm -rf "$root"/var/cache/apt "$root"/var/lib/apt/lists
+    # Behind a proxy that signs its own certificates, the base must trust what this machine does.
+    if [ -n "${SSL_CERT_FILE:-}" ]; then
+        cp "$SSL_CERT_FILE" "$root/etc/ssl/machine.crt"
+        buildah config --env SSL_CERT_FILE=/etc/ssl/machine.crt --env PIP_CERT=/etc/ssl/machine.crt "$container"
+    fi
+    buildah config --env PATH=/usr/local/bin:/usr/sbin:/usr/bin "$container"
+    buildah commit --quiet --rm "$container" base
+}

@@ -9,6 +9,7 @@ from projects.runs.models import Run
 from projects.teams.routes import Children, One, VisibleRoute
 from serving import actions
 from serving.batches import api as batches
+from serving.export.api import Export
 from serving.fitness import document_of
 from serving.models import Deployment, Key, Version
 from serving.serializers import (
@@ -139,6 +140,7 @@ class OneKey(Keys):
 urlpatterns = [
     path("projects/<int:pk>/deployments/", OfProject.as_view()),
     path("runs/<int:pk>/deployments/", OfRun.as_view()),
+    path("runs/<int:pk>/export.zip", Export.as_view()),
     path("deployments/<int:pk>/", OneDeployment.as_view()),
     path("deployments/<int:pk>/stop/", Stopping.as_view(), {"stopped": True}),
     path("deployments/<int:pk>/restart/", Stopping.as_view(), {"stopped": False}),

@@ -19,22 +19,27 @@ _REFUSALS = {
 }
 
 
-def document(predict_url: str, version: int, inputs: Sequence[Column], target: Target) -> Json:
+def document(
+    predict_url: str, version: int, inputs: Sequence[Column], target: Target, hosted: bool = True
+) -> Json:
+    """An exported model is not `hosted`: its key is optional, and nothing stops or limits it."""
     responses = {"200": _response("A prediction for each row, in order.", "Answer")}
     responses |= {status: _response(why, "Refusal") for status, why in _REFUSALS.items()}
     for status in "429", "503":
         seconds = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
         responses[status]["headers"] = {"Retry-After": seconds}
+    if not hosted:
+        del responses["403"], responses["429"]
     operation = {
         "operationId": "predict",
         "summary": "Predict for one row or many",
-        "security": [{"key": []}],
+        "security": [{"key": []}] if hosted else [{"key": []}, {}],
         "requestBody": {"required": True, "content": _bodies(inputs)},
         "responses": responses,
     }
     schemas = {
         "Row": _object({column.name: _cell(column) for column in inputs}),
-        "Answer": _answer(target),
+        "Answer": _answer(target, hosted),
         "Refusal": _object({"detail": _TEXT}, field={"type": ["string", "null"]}),
     }
     return {
@@ -79,7 +84,8 @@ def _cell(column: Column) -> Json:
     return text
 
 
-def _answer(target: Target) -> Json:
+def _answer(target: Target, hosted: bool) -> Json:
+    use = " when you send its true labels" if hosted else ""
     number: Json = {"type": "number"}
     return _object(
         {
@@ -88,7 +94,7 @@ def _answer(target: Target) -> Json:
             "probabilities": _list(_list(number)) | {"type": ["array", "null"]},
             "version": {"type": "integer", "description": "The version that answered."},
             "warnings": _list(_TEXT),
-            "id": _TEXT | {"description": "Names this answer when you send its true labels."},
+            "id": _TEXT | {"description": f"Names this answer{use}."},
         }
     )
 

@@ -2,11 +2,13 @@ from django.urls import path
 
 from serving import trying, views
 from serving.batches import views as batches
+from serving.export.views import export
 
 app_name = "serving"
 
 urlpatterns = [
     path("runs/<int:pk>/deploy/", views.deploy, name="deploy"),
+    path("runs/<int:pk>/export.zip", export, name="export"),
     path("deployments/<int:pk>/", views.detail, name="detail"),
     path("deployments/<int:pk>/versions/", views.versions, name="versions"),
     path("deployments/<int:pk>/versions/<int:number>/", views.switch, name="switch"),

@@ -25,6 +25,8 @@ ALLOWED_HOSTS = [
     *(urlsplit(url).hostname for url in (SITE_URL, PREDICT_URL)),
 ]
 
+# Where the prediction server learns of deployments. An exported one has no database to ask.
+PREDICT_ROUTES = "serving.predict.routes.read_routes"
 # For the models that each process of the prediction server holds.
 PREDICT_MEMORY_MB = int(env.str("MLROUNDS_PREDICT_MEMORY_MB", "") or 1_000)
 # Requests a minute for each deployment. 0 is no cap.
@@ -34,6 +36,10 @@ REDIS_URL: str = env.str("REDIS_URL", "")
 
 if env.str("DATABASE_URL", ""):
     DATABASES = {"default": env.db_url("DATABASE_URL")}
+    if "postgresql" in DATABASES["default"]["ENGINE"]:
+        # A host that falls silent would otherwise hold a connect for 130 s, and a query for hours.
+        _waits = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 30_000}
+        DATABASES["default"]["OPTIONS"] = _waits | DATABASES["default"].get("OPTIONS", {})
 else:
     # Before 3.51.3, SQLite's write-ahead log could corrupt a database with several writers.
     _journal = "WAL" if sqlite3.sqlite_version_info >= (3, 51, 3) else "DELETE"
@@ -44,7 +50,8 @@ else:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
-                "init_command": f"PRAGMA journal_mode={_journal}",
+                # Below EXTRA, a power cut can bring back a deleted journal and undo a commit.
+                "init_command": f"PRAGMA journal_mode={_journal}; PRAGMA synchronous=EXTRA",
             },
         }
     }
@@ -62,6 +69,9 @@ if S3_BUCKET := env.str("MLROUNDS_S3_BUCKET", ""):
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {"bucket_name": S3_BUCKET, "max_memory_size": 10_000_000},
     }
+
+# For each team's files. 0 is no limit.
+TEAM_STORAGE_MB = float(env.str("MLROUNDS_TEAM_STORAGE_MB", "") or 5_000)
 
 TIME_ZONE = env.str("MLROUNDS_TIME_ZONE", "UTC")
 USE_TZ = True

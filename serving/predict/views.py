@@ -3,7 +3,9 @@
 from time import perf_counter
 
 import msgspec
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.utils.module_loading import import_string
 from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.renderers import BaseRenderer, JSONRenderer
@@ -15,12 +17,12 @@ from diagnostics.errors import Refused
 from serving.predict import body, cors, multipart
 from serving.predict.door import Door, Unavailable
 from serving.predict.keyring import CannotCheck
-from serving.predict.routes import Route, read_routes
+from serving.predict.routes import Route
 from serving.traffic.recording.recorder import new_id, recorder
 
 JSON = "application/json"
 
-door = Door(read_routes)
+door = Door(import_string(settings.PREDICT_ROUTES))
 keyring = door.keyring
 
 
@@ -61,7 +63,7 @@ class Predict(APIView):
     # Whether its refusals belong in the deployment's traffic.
     counted = True
 
-    def dispatch(self, request: HttpRequest, slug: str) -> HttpResponseBase:  # type: ignore[override]
+    def dispatch(self, request: HttpRequest, slug: str) -> HttpResponseBase:
         self.began = perf_counter()
         origin = request.META.get("HTTP_ORIGIN")
         if origin is None:
@@ -85,13 +87,14 @@ class Predict(APIView):
             else:
                 data = body.read_bytes(request._request)
                 answer = predictor.predict_rows(body.parse_rows(data))
-        probabilities = None if answer.probabilities is None else answer.probabilities.tolist()
-        classes = predictor.target.classes
-        sent = Prediction(
-            answer.predictions, classes, probabilities, route.version, answer.warnings, new_id()
-        )
-        reply, seconds = msgspec.json.encode(sent), perf_counter() - self.began
-        recorder.answered(route, sent.id, seconds, predictor.inputs, data, answer, reply)
+            probabilities = None if answer.probabilities is None else answer.probabilities.tolist()
+            classes = predictor.target.classes
+            sent = Prediction(
+                answer.predictions, classes, probabilities, route.version, answer.warnings, new_id()
+            )
+            reply, seconds = msgspec.json.encode(sent), perf_counter() - self.began
+            # Still in its lane, because a deployment that outruns the log waits for it here.
+            recorder.answered(route, sent.id, seconds, predictor.inputs, data, answer, reply)
         # DRF's own Response is a template response, which costs more than a one-row prediction.
         return HttpResponse(reply, content_type=JSON)
 

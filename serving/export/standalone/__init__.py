@@ -1,0 +1,1 @@
+"""The prediction server for one model in a folder, with no database and no network."""
