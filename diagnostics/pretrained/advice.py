@@ -33,8 +33,8 @@ def about_depth(curve: Curve | None, classes: int) -> list[Advice]:
         return []
     return [
         Advice(
-            f"Retrain deeper layers. The curve has levelled off by {rows:,} rows, so the fixed "
-            "features are now the limit, and you have data enough to adapt them.",
+            f"Try retraining deeper layers. The curve has levelled off by {rows:,} rows, so the "
+            "fixed features may be the limit, and you have data enough to adapt them.",
             step="fine-tune",
         )
     ]

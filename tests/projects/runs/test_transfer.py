@@ -133,3 +133,19 @@ def test_the_site_serves_the_notebook_that_fine_tunes(client, db):
     notebook = json.loads(b"".join(client.get("/notebooks/fine-tune.ipynb").streaming_content))
     code = "\n".join("".join(it["source"]) for it in notebook["cells"] if it["cell_type"] == "code")
     assert "log" in compile(code, "notebook", "exec").co_names
+
+
+def test_top_words_are_found_for_a_quantity_and_for_several_labels(team, jobs_run):
+    frame = reviews()
+    frame["stars"] = 3 * (frame["liked"] == "yes") + np.linspace(1, 2, len(frame))
+    frame["about_case"] = np.where(frame["review"].str.contains("case"), "yes", "no")
+    dataset = upload(team, as_csv(frame))
+
+    def best(target, drop, **recipe):
+        run = train(team, make_split(team, dataset, target), "linear", drop=drop, **recipe)
+        return {it["towards"]: it["words"][0]["word"] for it in look(team, run)["top_words"]}
+
+    found = best("stars", ["liked", "about_case"], features="pretrained")
+    assert found["higher"] in GOOD and found["lower"] in BAD
+    found = best(["liked", "about_case"], ["stars"])
+    assert found["liked"] in GOOD and found["about_case"] == "case"
