@@ -5,8 +5,8 @@ from django.utils.text import slugify
 
 from diagnostics.errors import Refused
 from projects.accounts.models import User
-from projects.files import store
-from projects.jobs.actions import cancel, enqueue
+from projects.jobs.actions import discard, enqueue
+from projects.teams import quota
 from projects.teams.access import require
 from serving.models import Batch, Deployment
 
@@ -16,10 +16,10 @@ def score_file(deployment: Deployment, file: "UploadedFile[bytes]", *, by: User)
     version = deployment.current
     if version.faulty:
         raise Refused(f"{version} failed its replay of dev rows, so it scores nothing.")
-    stored = store.keep_upload(file)
+    [stored] = quota.keep_uploads(deployment.project, file)
     with transaction.atomic():
         batch = deployment.batches.create(
-            project=deployment.project, by=by, version=version, name=file.name, file=stored
+            project=deployment.project, by=by, version=version, name=str(file.name), file=stored
         )
         enqueue("serving.batches.tasks.score", batch, project=batch.project, by=by)
     return batch
@@ -27,9 +27,7 @@ def score_file(deployment: Deployment, file: "UploadedFile[bytes]", *, by: User)
 
 def delete(batch: Batch, *, by: User) -> None:
     require(by, batch.project, "edit")
-    if batch.job and batch.job.active:
-        cancel(batch.job, by=by)
-    batch.delete()
+    discard(batch, by=by)
 
 
 def download(batch: Batch) -> FileResponse:

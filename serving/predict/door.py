@@ -14,7 +14,7 @@ from serving.predict.rates import Limiter, MemoryCounter, RedisCounter
 from serving.predict.routes import Route
 from serving.predict.shelf import Shelf
 
-# One fewer than a worker has threads, so that a slow model always leaves one for the others.
+# Fewer than a worker has threads, so that a slow model always leaves some for the others.
 AT_ONCE = 3
 SLOW_SECONDS = 2.0
 

@@ -77,8 +77,10 @@ class RedisCounter:
         name = f"mlrounds:rate:{route.slug}:{route.rate_limit}"
         together = self._redis.pipeline()
         together.set(name, 0, px=int(1000 * WINDOW_SECONDS), nx=True)
+        together.incrby(name, amount)
+        together.pttl(name)
         try:
-            _, count, milliseconds = together.incrby(name, amount).pttl(name).execute()
+            _, count, milliseconds = together.execute()
         except self._error as error:
             if not self._retry_at:
                 log.warning("Redis does not answer, so this machine counts alone: %s", error)

@@ -11,6 +11,7 @@ _QUERY = """
            v.memory_bytes, d.stopped, d.keeps_requests, d.keep_days
     FROM serving_deployment d
     JOIN serving_version v ON v.deployment_id = d.id AND v.number = d.version
+    JOIN teams_project p ON p.id = d.project_id AND p.deleted IS NULL
     LEFT JOIN serving_key k ON k.deployment_id = d.id
 """
 

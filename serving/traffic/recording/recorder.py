@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from random import getrandbits
 
 import numpy as np
-from django.db import Error, connection
+from django.db import Error, InterfaceError, OperationalError, connection
 
 from diagnostics import limits
 from diagnostics.columns import Column
@@ -43,7 +43,8 @@ class Recorder:
         self.on = False
         self._served: deque[tuple[object, ...]] = deque()
         self._refused: deque[tuple[Route | None, float, int, int, float]] = deque()
-        self._waiting_bytes = 0
+        # By deployment, so that only the one that fills the queue waits for it. 0 is for refusals.
+        self._waiting_bytes: dict[int, int] = {}
         self._counts = Counts()
         self._pockets: dict[int, Pocket] = {}
         self._parcels: deque[tuple[Parcel, int]] = deque()
@@ -71,12 +72,12 @@ class Recorder:
         if self.on:
             at = time.time()
             self._served.append((route, answer_id, at, seconds, inputs, body, answer, reply))
-            self._hold(len(body) + len(reply))
+            self._hold(route.deployment_id, len(body) + len(reply))
 
     def refused(self, route: Route | None, status: int, seconds: float) -> None:
         if self.on:
             self._refused.append((route, time.time(), status, 0, seconds))
-            self._hold(0)
+            self._hold(0, 0)
 
     def start(self) -> None:
         """Call it in each worker, after the fork."""
@@ -94,7 +95,7 @@ class Recorder:
 
     def sift(self) -> None:
         with self._lock:
-            self._waiting_bytes = 0
+            self._waiting_bytes = {}
             for _ in range(len(self._refused)):
                 self._counts.count(*self._refused.popleft())
             by_version = defaultdict(list)
@@ -135,12 +136,12 @@ class Recorder:
         self._reachable = True
         return written
 
-    def _hold(self, size: int) -> None:
-        before = self._waiting_bytes
-        self._waiting_bytes = before + size + OVERHEAD_BYTES
+    def _hold(self, deployment: int, size: int) -> None:
+        before = self._waiting_bytes.get(deployment, 0)
+        self._waiting_bytes[deployment] = after = before + size + OVERHEAD_BYTES
         if before > SIFT_BYTES:
             self.sift()
-        elif before <= WAKE_BYTES < self._waiting_bytes:
+        elif before <= WAKE_BYTES < after:
             self._wake.set()
 
     def _pack(self) -> None:
@@ -162,7 +163,7 @@ class Recorder:
         unpruned = self._unpruned.get(version, PRUNE_ROWS) + len(parcel.rows)
         try:
             writing.write_parcel(parcel, prune=unpruned >= PRUNE_ROWS)
-        except Error:
+        except (OperationalError, InterfaceError):  # Any other would only come again.
             with self._lock:
                 self._parcels.appendleft((parcel, size))
                 self._parcel_bytes += size
