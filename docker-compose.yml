@@ -86,6 +86,8 @@ services:
   worker:
     <<: *app
     command: [mlrounds, serve, worker, --workers, "${JOBS_AT_ONCE:-2}"]
+    # An eighth of the usual weight, so that pages come first when cores are short.
+    cpu_shares: 128
     healthcheck:
       <<: *health
       test: [CMD, mlrounds, workerhealth]

@@ -10,6 +10,7 @@ import io
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import msgspec
 import numpy as np
@@ -17,7 +18,7 @@ from PIL import Image, ImageEnhance
 
 from benchmarks.harness import real_file, show
 from diagnostics import limits
-from diagnostics.drift import sampling, watching
+from diagnostics.drift import sampling, traits, watching
 from diagnostics.drift.detecting import Drift, Sample, Watch
 from diagnostics.goal_setting import propose_goal
 from diagnostics.knobs import check_recipe
@@ -35,9 +36,12 @@ CASES = [
     ("tables/titanic.csv", "Survived", "Age", None, 100),
     ("tables/parkinsons_updrs.data", "total_UPDRS", "HNR", "subject#", 100),
     ("text/spam.csv", "v1", "v2", None, 100),
-    ("images/trashnet-600.zip", "label", "image", None, 20),
+    ("images/trashnet-600.zip", "label", "image", None, 100),
 ]
-BEFORE, MANY, LOOKS = 5_000, 1_000_000, 25
+BEFORE, MANY, LOOKS = 5_000, 1_000_000, 10
+
+# The same few hundred images and texts come up in every trial.
+traits.looks_of, traits.words_in = cache(traits.looks_of), cache(traits.words_in)
 
 Change = Callable[[dict, np.random.Generator], dict]
 

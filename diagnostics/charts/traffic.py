@@ -18,9 +18,9 @@ def request_bars(unit: str, steps: Sequence[Mapping[str, int]], *, refused: bool
             edges = {"ago": ago + 0.42, "to": ago - 0.42, "below": below, "top": below + count}
             bars.append({"kind": kind, **edges})
             below += count
-    legend = alt.Legend(columns=2) if refused else None
+    legend = alt.Legend(columns=2, columnPadding=30) if refused else None
     colours = alt.Scale(range=_REFUSALS if refused else [COLOURS["live"]])
-    return (
+    chart: Chart = (
         chart_of(bars)
         .mark_rect()
         .encode(
@@ -32,6 +32,7 @@ def request_bars(unit: str, steps: Sequence[Mapping[str, int]], *, refused: bool
         )
         .properties(width=WIDTH, height=150)
     )
+    return chart
 
 
 def latency_points(unit: str, steps: Sequence[Mapping[str, float | None]]) -> Chart:
@@ -41,16 +42,21 @@ def latency_points(unit: str, steps: Sequence[Mapping[str, float | None]]) -> Ch
         for kind, ms in step.items()
     ]
     scale = alt.Scale(type="log", padding=8)
-    return (
+    chart: Chart = (
         chart_of(points)
         .mark_line(point=True)
         .encode(
             x=_ago(unit, len(steps)),
             y=alt.Y("ms:Q", title="Milliseconds, at most", scale=scale, axis=alt.Axis(tickCount=4)),
-            color=alt.Color("kind:N", scale=alt.Scale(range=[ALERT, COLOURS["live"]])),
+            color=alt.Color(
+                "kind:N",
+                scale=alt.Scale(range=[ALERT, COLOURS["live"]]),
+                legend=alt.Legend(columnPadding=30),
+            ),
         )
         .properties(width=WIDTH, height=150)
     )
+    return chart
 
 
 def _ago(unit: str, steps: int) -> alt.X:

@@ -83,6 +83,8 @@ class Watch:
 
     def __init__(self, reader: Reader, dev: Sample) -> None:
         self.reader = reader
+        # Its rows, or its groups if it has any.
+        self.dev_units = len(np.unique(dev.units))
         traits = reader.traits(dev.rows, dev.said)
         self._probes = [list(_probes(trait)) for trait in traits]
         pairs = zip(traits, self._probes, strict=True)

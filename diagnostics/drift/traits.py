@@ -106,22 +106,19 @@ def _of_texts(name: str, texts: list[str | None], known: frozenset[str]) -> list
 
 def _of_images(name: str, images: list[str | None]) -> list[Trait]:
     titles = ("brightness", "contrast", "colourfulness", "red minus blue", "fine detail")
-    figures = np.full((len(images), len(titles)), np.nan)
-    for at, image in enumerate(images):
-        if image is not None:
-            colour = pixels(base64.b64decode(image), 64) * (100 / 255)
-            grey = colour.mean(axis=2)
-            figures[at] = (
-                grey.mean(),
-                grey.std(),
-                np.ptp(colour, axis=2).mean(),
-                (colour[..., 0] - colour[..., 2]).mean(),
-                np.abs(np.diff(grey)).mean(),
-            )
+    figures = [looks_of(image) if image else [np.nan] * len(titles) for image in images]
     return [
         Trait(name, "input", "number", f"its {title}, out of 100, is", values.round(1))
-        for title, values in zip(titles, figures.T, strict=True)
+        for title, values in zip(titles, np.reshape(figures, (-1, len(titles))).T, strict=True)
     ]
+
+
+def looks_of(image: str) -> list[float]:
+    red, green, blue = np.moveaxis(pixels(base64.b64decode(image), 64), 2, 0) * (100 / 255)
+    grey = (red + green + blue) / 3
+    colour = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
+    detail = np.abs(np.diff(grey))
+    return [grey.mean(), grey.std(), colour.mean(), (red - blue).mean(), detail.mean()]
 
 
 def _of_predictions(target: Target, said: Sequence[Said]) -> list[Trait]:

@@ -20,6 +20,7 @@ from diagnostics.split import Split
 from diagnostics.splitting.cells import numbered
 from diagnostics.table import Table
 from diagnostics.target import Target
+from diagnostics.truth import has_label
 
 DEV_ROWS, DEV_CELLS, DEV_IMAGES = 5_000, 2_000_000, 1_000
 TRAINING_TEXTS = 20_000
@@ -89,7 +90,7 @@ def live_error(
         deal_lumps(units),
     )
     # An app may have sent a class of the next version for an answer of this one.
-    scorable = rows.known.any(axis=1) if target.labels else rows.known
+    scorable = has_label(rows.actual)
     try:
         return measure(metric, rows.where(scorable)).error
     except Undefined:

@@ -17,6 +17,7 @@ from serving.traffic.actions import kept_rows, random_sample
 from serving.traffic.models import KeptRow, read_said
 
 CACHE_FORMAT = 1
+SMALL_DEV = 300
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class DriftReport:
     recent: Window
     # The random sample of all that is kept.
     overall: Window
+    # How many rows or groups dev has, if so few that only a large shift would show.
+    small_dev: int | None
 
     @property
     def status(self) -> str:
@@ -50,7 +53,9 @@ def drift_of(version: Version) -> DriftReport:
     recent = [newest[at][0] for at in latest([it for _, it in newest], limits.LIVE_RECENT)]
     overall = sorted(random_sample(kept).values_list("id", flat=True))
     first = _window(version.run, recent)
-    return DriftReport(first, first if overall == recent else _window(version.run, overall))
+    second = first if overall == recent else _window(version.run, overall)
+    units = watch_of(version.run).dev_units if first.rows >= FEWEST_ROWS else SMALL_DEV
+    return DriftReport(first, second, units if units < SMALL_DEV else None)
 
 
 def watch_of(run: Run) -> Watch:

@@ -1,64 +1,11 @@
-"""/metrics, for the operator's Prometheus. It reads the database, where workers' counts meet."""
-
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import accumulate
+"""/metrics, for the operator alone."""
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.db.models import Count as Counted
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from prometheus_client.core import (
-    CounterMetricFamily,
-    GaugeMetricFamily,
-    HistogramMetricFamily,
-    Metric,
-)
-from prometheus_client.registry import Collector
-
-from projects.jobs.models import ACTIVE, Job
-from serving.traffic.models import Count
-from serving.traffic.recording.counting import BANDS
-from serving.traffic.recording.writing import ALL_TIME
-
-
-class Totals(Collector):
-    def collect(self) -> Iterator[Metric]:
-        by_status: dict[tuple[str, str], int] = defaultdict(int)
-        answered = defaultdict(list)
-        for count in Count.objects.filter(span=ALL_TIME):
-            deployment = str(count.deployment_id or "none")
-            by_status[deployment, str(count.status)] += count.requests
-            if count.status == 200:
-                answered[deployment].append(count)
-
-        requests = CounterMetricFamily(
-            "mlrounds_requests", "Requests to /predict.", labels=["deployment", "status"]
-        )
-        for labels, total in by_status.items():
-            requests.add_metric(labels, total)
-        rows = CounterMetricFamily("mlrounds_predictions", "Rows predicted.", labels=["deployment"])
-        seconds = HistogramMetricFamily(
-            "mlrounds_answer_seconds", "Time to answer, without queueing.", labels=["deployment"]
-        )
-        for deployment, counts in answered.items():
-            rows.add_metric([deployment], sum(count.predictions for count in counts))
-            bands = [0] * (len(BANDS) + 1)
-            for count in counts:
-                bands[count.band] += count.requests
-            buckets = list(zip([*map(str, BANDS), "+Inf"], accumulate(bands), strict=True))
-            seconds.add_metric([deployment], buckets, sum(count.seconds for count in counts))
-
-        jobs = GaugeMetricFamily("mlrounds_jobs", "Background jobs.", labels=["status"])
-        active = Job.objects.filter(status__in=ACTIVE).order_by().values_list("status")
-        found = dict(active.annotate(Counted("id")))
-        for status in ACTIVE:
-            jobs.add_metric([str(status)], found.get(status, 0))
-        yield from (requests, rows, seconds, jobs)
 
 
 @login_not_required
@@ -71,4 +18,9 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if not constant_time_compare(sent, f"Bearer {settings.METRICS_TOKEN}"):
         refusal = "Send the header 'Authorization: Bearer TOKEN', with MLROUNDS_METRICS_TOKEN.\n"
         return HttpResponse(refusal, "text/plain", 401, headers={"WWW-Authenticate": "Bearer"})
+    # Imported here, so that a site which nobody scrapes does not hold the library.
+    from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+    from serving.traffic.totals import Totals
+
     return HttpResponse(generate_latest(Totals()), CONTENT_TYPE_PLAIN_0_0_4)

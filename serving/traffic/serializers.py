@@ -60,6 +60,9 @@ class DriftReportSerializer(Plain):
     status = serializers.CharField(help_text="drifted, steady or too-few.")
     recent = DriftWindowSerializer()
     overall = DriftWindowSerializer()
+    small_dev = serializers.IntegerField(
+        allow_null=True, help_text="Dev's rows or groups, if so few that only large shifts show."
+    )
 
 
 class LiveErrorSerializer(Plain):

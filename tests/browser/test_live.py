@@ -31,7 +31,7 @@ def test_drift_is_reported_and_a_sample_labelled_by_keyboard_becomes_dev(visit):
     expect(page.get_by_text("21 labelled")).to_be_visible()
     ada.follow("See the live error")
     ada.follow("run 1's ladder")
-    expect(page.locator("#ladder")).to_contain_text("20 random requests")
+    expect(page.locator("#ladder")).to_contain_text("20 random rows")
     assert ada.broken_images() == []
 
     page.go_back()

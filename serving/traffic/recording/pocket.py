@@ -1,6 +1,7 @@
 """What one worker holds of one version's traffic between two writes."""
 
 import base64
+import logging
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ HOUR = 3_600
 # What Python spends on a request besides its bytes.
 OVERHEAD_BYTES = 1_000
 RECENT_BYTES = 2 * limits.MB
+
+log = logging.getLogger(__name__)
 
 
 class Served(NamedTuple):
@@ -151,6 +154,14 @@ class Pocket:
 
 
 def _rows_of(served: Served, picks: list[tuple[int, float]]) -> list[Row]:
+    try:
+        return _decoded(served, picks)
+    except Exception:  # One request that cannot be read again must not cost the others theirs.
+        log.exception("Cannot keep a row of answer %s.", served.id)
+        return []
+
+
+def _decoded(served: Served, picks: list[tuple[int, float]]) -> list[Row]:
     """Only the columns that the model reads are kept."""
     sent = _body.decode(served.body).rows
     answer, rows = served.answer, []

@@ -41,7 +41,7 @@ def test_a_labelled_sample_puts_live_error_on_the_ladder(app, run, team):
     wrong = sum(row["left"] != said for row, said in zip(rows, answer["predictions"], strict=True))
     assert error == pytest.approx(vars(wilson(wrong, 60)) | {"n": 60})
     assert team.reviewer.api.get(f"/api/v1/runs/{run.pk}/live/").json()["live"]["error"] == error
-    assert "60 random requests" in team.reviewer.pages.get(run.get_absolute_url()).text
+    assert "60 random rows" in team.reviewer.pages.get(run.get_absolute_url()).text
     assert "dev to live" in team.reviewer.pages.get(f"/runs/{run.pk}/live-ladder.svg").text
 
 
