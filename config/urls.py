@@ -3,6 +3,8 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 
 from projects.web import views as web
 
+handler500 = "projects.web.outages.server_error"
+
 api: list[URLPattern | URLResolver] = [
     path("", include("projects.courses.api")),
     path("", include("projects.teams.api")),
@@ -17,6 +19,8 @@ api: list[URLPattern | URLResolver] = [
     path("", include("projects.reviews.api")),
     path("", include("projects.semester.api")),
     path("", include("projects.overview.record.api")),
+    path("", include("projects.overview.storage.api")),
+    path("", include("projects.keeping.api")),
     path("", include("serving.api")),
     path("", include("serving.traffic.api")),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
@@ -41,6 +45,8 @@ urlpatterns = [
     path("", include("projects.semester.urls")),
     path("", include("projects.overview.urls")),
     path("", include("projects.overview.record.urls")),
+    path("", include("projects.overview.storage.views")),
+    path("", include("projects.keeping.urls")),
     path("", include("serving.urls")),
     path("", include("serving.traffic.urls")),
 ]

@@ -13,9 +13,9 @@ from diagnostics.reading.sheet import column_names
 from projects.accounts.models import User
 from projects.datasets.models import Dataset, LabelFix, Upload
 from projects.datasets.sharing import require_no_open_task, require_own
-from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.jobs.models import Job
+from projects.teams import quota
 from projects.teams.access import require
 from projects.teams.models import Project
 
@@ -31,9 +31,9 @@ class Sent:
     part: str = ""
     options: ReadOptions = _AUTOMATIC
 
-    def keep(self) -> Upload:
-        upload = Upload(name=str(self.file.name), source=self.source, part=self.part)
-        upload.file, upload.options = store.keep_upload(self.file), self.options
+    def kept_as(self, name: str) -> Upload:
+        upload = Upload(name=str(self.file.name), file=name, source=self.source, part=self.part)
+        upload.options = self.options
         return upload
 
 
@@ -41,11 +41,15 @@ def upload_dataset(project: Project, *files: Sent, key: str = "", by: User) -> D
     """A second upload under the same key gives the first again."""
     require(by, project, "edit")
     require_no_open_task(project)
-    uploads = [sent.keep() for sent in files]
+    same = project.datasets.filter(key=key)
+    if key and (earlier := same.first()):
+        return earlier
+    kept = quota.keep_uploads(project, *(sent.file for sent in files))
+    uploads = [sent.kept_as(name) for sent, name in zip(files, kept, strict=True)]
     with transaction.atomic():
         # Locked so that a retry cannot overtake the request that it repeats.
         project.lock()
-        if key and (earlier := project.datasets.filter(key=key).first()):
+        if key and (earlier := same.first()):
             return earlier
         dataset = Dataset(project=project, name=uploads[0].name, key=key, by=by)
         return _start_reading(dataset, uploads)
@@ -58,7 +62,8 @@ def add_upload(dataset: Dataset, sent: Sent, *, earlier_source: str = "", by: Us
         upload.source = upload.source or earlier_source
     # Choices about columns are choices about the dataset, so they hold for the new rows too.
     options = ReadOptions(columns=uploads[0].options.columns).updated(sent.options)
-    added = replace(sent, options=options).keep()
+    [kept] = quota.keep_uploads(dataset.project, sent.file)
+    added = replace(sent, options=options).kept_as(kept)
     return _revise(dataset, [*uploads, added], f"Added {added.name}.", by)
 
 

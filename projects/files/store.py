@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 import tempfile
 import uuid
@@ -35,16 +36,17 @@ def folder() -> str:
 
 def keep(write: Writer, suffix: str) -> str:
     """Stores what `write` writes, and returns the name to put in a FileField."""
-    name = f"{folder()}/{uuid.uuid4().hex}{suffix}"
+    stem = f"{folder()}/{uuid.uuid4().hex}"
     storage = storages["default"]
     try:
         if isinstance(storage, FileSystemStorage):
-            _write_synced(write, Path(storage.path(name)))
-            return name
-        with tempfile.TemporaryFile() as spool:
-            write(spool)
-            spool.seek(0)
-            return storage.save(name, File(spool))
+            return f"{folder()}/{_write_synced(write, Path(storage.path(stem)), suffix)}"
+        with tempfile.TemporaryDirectory() as scratch:
+            spool = Path(scratch, Path(stem).name)
+            with spool.open("x+b") as file:
+                write(file)
+            with spool.open("rb") as file:
+                return storage.save(f"{folder()}/{_with_size(spool, suffix)}", File(file))
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise Refused(
@@ -57,6 +59,16 @@ def keep(write: Writer, suffix: str) -> str:
 def keep_upload(upload: "UploadedFile[bytes]") -> str:
     """The upload's own name is the user's text, so it belongs in the row and not in a path."""
     return keep(lambda file: file.writelines(upload.chunks()), ".upload")
+
+
+def size_of(name: str) -> int:
+    """In bytes. It is in the name, so that adding up a team's files asks the store nothing."""
+    stated = re.search(r"-(\d+)\.\w+$", name)
+    return int(stated[1]) if stated else 0
+
+
+def _with_size(written: Path, suffix: str) -> str:
+    return f"{written.name}-{written.stat().st_size}{suffix}"
 
 
 @contextmanager
@@ -73,21 +85,23 @@ def local_path(stored: FieldFile) -> Iterator[Path]:
         yield Path(copy.name)
 
 
-def _write_synced(write: Writer, path: Path) -> None:
+def _write_synced(write: Writer, path: Path, suffix: str) -> str:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         with path.open("x+b") as file:
             write(file)
+        path = path.rename(path.with_name(_with_size(path, suffix)))
     except BaseException:
         # Left to the collector, half a file could keep a full disk full.
         path.unlink(missing_ok=True)
         raise
     # By path, because some writers close the file that they are given.
-    _sync(path)
-    _sync(path.parent)
+    sync(path)
+    sync(path.parent)
+    return path.name
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

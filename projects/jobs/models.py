@@ -26,6 +26,7 @@ class Job(models.Model):
     by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     kind = models.CharField(max_length=200, help_text="The dotted path of the function to run.")
     subject_id = models.BigIntegerField()
+    stores = models.BooleanField(db_default=False, help_text="Whether it needs storage space.")
 
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     progress = models.FloatField(default=0)

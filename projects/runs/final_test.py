@@ -33,7 +33,10 @@ def final_test(run: Run) -> FinalTest | None:
     before = {"created__lte": look.created}
     runs = run.split.runs.filter(evaluation__isnull=False, **before)
     analyses = Analysis.objects.filter(run__split=run.split, **before)
-    uses = runs.count() + analyses.aggregate(uses=Sum("dev_uses", default=0))["uses"]
+    uses = runs.count() + sum(
+        rows.aggregate(uses=Sum("dev_uses", default=0))["uses"]
+        for rows in (analyses, run.split.past_dev_uses.filter(**before))
+    )
     judged = judge_test(then.report, look.error, dev_uses=uses)
     lineage = run.project.splits.filter(dataset__lineage=run.split.dataset.lineage, **before)
     released = lineage.filter(releases_seal=True).exclude(parts_file="").order_by("number")

@@ -17,12 +17,12 @@ from diagnostics.outside.matching import inputs_of
 from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.datasets.sharing import require_held_here
-from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.runs.actions import add_run, run_in
 from projects.runs.models import Run
 from projects.runs.onnx.models import OnnxModel
 from projects.runs.outside.details import Details, details_from
+from projects.teams import quota
 from projects.teams.access import require
 
 Upload: TypeAlias = "UploadedFile[bytes]"
@@ -48,6 +48,9 @@ def upload_model(
     if split.target.labels:
         raise Refused("A model of several labels cannot be uploaded. Send its predictions instead.")
     require_onnx(file.read(START_BYTES), file.size or 0)
+    same = split.onnx_models.filter(key=key)
+    if key and (earlier := same.first()):
+        return earlier
     model = OnnxModel(
         project=project,
         split=split,
@@ -56,12 +59,11 @@ def upload_model(
         stored_declaration=msgspec.to_builtins(declaration),
         by=by,
     )
-    _keep_own(model, own)
-    model.file = store.keep_upload(file)
+    _keep(model, own, file)
     with transaction.atomic():
         # This locks the project, so that a retry cannot overtake the request that it repeats.
         model.number = OnnxModel.next_number(project)
-        if key and (earlier := split.onnx_models.filter(key=key).first()):
+        if key and (earlier := same.first()):
             return earlier
         model.save()
         enqueue("projects.runs.onnx.tasks.try_model", model, project=project, by=by)
@@ -73,7 +75,7 @@ def declare(
 ) -> OnnxModel:
     """Replaces the declaration, and tries it."""
     require(by, model.project, "edit")
-    _keep_own(model, own)
+    _keep(model, own)
     with transaction.atomic():
         fresh = _locked(model)
         if fresh.accepted:
@@ -122,10 +124,12 @@ def _locked(model: OnnxModel) -> OnnxModel:
     return OnnxModel.objects.get(pk=model.pk)
 
 
-def _keep_own(model: OnnxModel, own: "Upload | None") -> None:
-    if own is None:
-        return
-    if (own.size or 0) > limits.TABLE_BYTES:
+def _keep(model: OnnxModel, own: "Upload | None", file: "Upload | None" = None) -> None:
+    if own and (own.size or 0) > limits.TABLE_BYTES:
         limit = limits.TABLE_BYTES // limits.MB
         raise Refused(f"The file is over the limit of {limit} MB.", field="own")
-    model.own_file, model.own_name = store.keep_upload(own), str(own.name)
+    if own or file:
+        kept_own, kept = quota.keep_uploads(model.project, own, file)
+        model.file = kept or model.file
+        if own:
+            model.own_file, model.own_name = kept_own, str(own.name)

@@ -7,11 +7,11 @@ from diagnostics import limits
 from diagnostics.errors import Refused
 from projects.accounts.models import User
 from projects.datasets.models import Split
-from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.runs.actions import add_run, run_in
 from projects.runs.models import Delivery, Run
 from projects.runs.outside.details import Details, details_of, fingerprint_of
+from projects.teams import quota
 from projects.teams.access import require
 
 
@@ -35,11 +35,13 @@ def send_predictions(
     if details.parent_run is not None:
         parent = run_in(project, details.parent_run, field="parent_run")
     fingerprint = fingerprint_of(details, file)
-    kept = store.keep_upload(file)
+    same = split.runs.filter(delivery__fingerprint=fingerprint)
+    if details.key and (earlier := same.first()):
+        return earlier
+    [kept] = quota.keep_uploads(project, file)
     with transaction.atomic():
         # Locked so that a retry cannot overtake the request that it repeats.
         project.lock()
-        same = split.runs.filter(delivery__fingerprint=fingerprint)
         if details.key and (earlier := same.first()):
             return earlier
         run = add_run(split, recipe, hypothesis=details.hypothesis, parent=parent, by=by)

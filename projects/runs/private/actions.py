@@ -9,11 +9,11 @@ from diagnostics.errors import Refused
 from diagnostics.private.results import Kind
 from projects.accounts.models import User
 from projects.datasets.sharing import require_no_open_task
-from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.runs.actions import run_in
 from projects.runs.outside.details import Amount, Details, Line, details_of, fingerprint_of
 from projects.runs.private.models import Parcel
+from projects.teams import quota
 from projects.teams.access import require
 from projects.teams.models import Project
 
@@ -49,11 +49,14 @@ def send_results(
     if details.parent_run is not None:
         run_in(project, details.parent_run, field="parent_run")
     fingerprint = fingerprint_of(details, *filter(None, (file, files)))
-    kept, attached = store.keep_upload(file), store.keep_upload(files) if files else ""
+    same = project.parcels.filter(fingerprint=fingerprint)
+    if details.key and (earlier := same.first()):
+        return earlier
+    kept, attached = quota.keep_uploads(project, file, files)
     with transaction.atomic():
         # Locked so that a retry cannot overtake the request that it repeats.
         project.lock()
-        if details.key and (earlier := project.parcels.filter(fingerprint=fingerprint).first()):
+        if details.key and (earlier := same.first()):
             return earlier
         parcel = project.parcels.create(
             by=by,

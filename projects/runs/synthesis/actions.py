@@ -15,9 +15,9 @@ from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.datasets.seal import visible_table
 from projects.datasets.sharing import require_held_here
-from projects.files import store
 from projects.jobs.actions import enqueue
 from projects.runs.synthesis.models import Pool
+from projects.teams import quota
 from projects.teams.access import require
 from projects.teams.models import Project
 
@@ -25,7 +25,7 @@ from projects.teams.models import Project
 def upload_pool(project: Project, file: "UploadedFile[bytes]", *, by: User) -> Pool:
     require(by, project, "edit")
     check_size(file.size or 0)
-    kept = store.keep_upload(file)
+    [kept] = quota.keep_uploads(project, file)
     with transaction.atomic():
         number = Pool.next_number(project)
         pool = project.pools.create(number=number, name=str(file.name), upload=kept, by=by)

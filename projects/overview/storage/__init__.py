@@ -1,0 +1,1 @@
+"""What takes up a team's space, and freeing it."""
