@@ -11,6 +11,8 @@ usage: mlrounds COMMAND [--help]
 
   up                              run everything on this machine
   adduser EMAIL                   make an account, or reset its password
+  backup FILE                     save the whole site, while it runs
+  restore FILE                    restore a backup into an empty site
   diagnose FILE --target COLUMN   find what holds a model back, with no server
   inspect FILE                    show how a file is read
   serve site|predict|worker       run one of the three servers

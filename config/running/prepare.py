@@ -7,7 +7,7 @@ import sys
 
 import django
 from django.conf import settings
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import OperationalError, transaction
 
 
@@ -41,5 +41,7 @@ if __name__ == "__main__":
     django.setup()
     try:
         print(prepare(demo="--demo" in sys.argv))
+    except CommandError as error:
+        sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"The database cannot be used: {error}")

@@ -19,6 +19,7 @@ CLIENT_DIR = _SHIPPED / "client"
 INSTALLED_APPS = [
     "serving.traffic",
     "serving",
+    "projects.keeping",
     "projects.overview",
     "projects.semester",
     "projects.reviews",
@@ -107,6 +108,14 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 if SITE_URL.startswith("https:"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT = True
+    # A health check or Prometheus reaches the server directly, without the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # These two would bind every other host under the site's name, which is not ours to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+    # Otherwise every visitor has the proxy's address, and all share one sign-in throttle.
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1
 
 MAIL_CONFIGURED = bool(env.str("MLROUNDS_EMAIL_URL", ""))
 if MAIL_CONFIGURED:

@@ -17,6 +17,8 @@ JOB_TRIES = 5
 # Longer than any job or upload holds a file before its row commits.
 FILE_GRACE_SECONDS = JOB_SECONDS + 24 * 60 * 60
 FILE_COLLECT_SECONDS = 15 * 60
+# What each worker does that often, just before it collects files.
+BEFORE_COLLECTING = ["projects.keeping.purging.purge_expired"]
 
 # For unit tests: a job runs in the process that queued it, as soon as it is committed.
 JOBS_INLINE = False
@@ -53,6 +55,10 @@ else:
     CELERY_BROKER_URL = "sqlite://localhost"
     CELERY_BROKER_TRANSPORT = "projects.jobs.broker:Transport"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# Otherwise the worker exits when Redis refuses a write, as it does when it is full or a replica.
+CELERY_BROKER_CHANNEL_ERROR_RETRY = True
+# Nothing here sends such commands, and another project's on the same Redis must not stop a worker.
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_DEFAULT_QUEUE = "mlrounds"
 CELERY_TASK_IGNORE_RESULT = True
 # The threads pool acknowledges seconds late, so any limit here would hold later nudges back.

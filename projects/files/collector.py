@@ -1,5 +1,6 @@
 """The only code that deletes stored files."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from django.apps import apps
@@ -11,10 +12,16 @@ from django.db.models import FileField, Min
 from django.utils import timezone
 
 from projects.files import store
+from projects.files.holding import turn_to_collect
 
 
 def collect() -> list[str]:
     """Deletes the files that no row refers to, and returns their names."""
+    with turn_to_collect() as free:
+        return _delete_abandoned() if free else []
+
+
+def _delete_abandoned() -> list[str]:
     storage = storages["default"]
     try:
         _, files = storage.listdir(store.folder())
@@ -26,11 +33,12 @@ def collect() -> list[str]:
     # an earlier one, which someone may be about to restore.
     newest = timezone.now() - timedelta(seconds=settings.FILE_GRACE_SECONDS)
     oldest = MigrationRecorder(connection).migration_qs.aggregate(at=Min("applied"))["at"]
-    abandoned = [
-        name for name in sorted(unused) if oldest <= storage.get_modified_time(name) < newest
-    ]
-    for name in abandoned:
-        storage.delete(name)
+    abandoned = []
+    for name in sorted(unused):
+        with suppress(FileNotFoundError):  # Every worker collects, so another may get there first.
+            if oldest <= storage.get_modified_time(name) < newest:
+                storage.delete(name)
+                abandoned.append(name)
     return abandoned
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.db import connection
+from django.utils.module_loading import import_string
 
 from projects.files.collector import collect
 from projects.jobs import supervision, turns
@@ -15,6 +16,12 @@ from projects.jobs.claims import silent_claims
 logger = logging.getLogger(__name__)
 
 TICK_SECONDS = 1
+
+
+def tidy() -> None:
+    for name in settings.BEFORE_COLLECTING:
+        import_string(name)()
+    collect()
 
 
 class Timer:
@@ -26,7 +33,7 @@ class Timer:
     def start(self) -> None:
         self._start_work()
         # A thread each, so that listing a slow store delays no job.
-        for chore, seconds in (self.tick, TICK_SECONDS), (collect, settings.FILE_COLLECT_SECONDS):
+        for chore, seconds in (self.tick, TICK_SECONDS), (tidy, settings.FILE_COLLECT_SECONDS):
             threading.Thread(target=self._repeat, args=[chore, seconds], daemon=True).start()
 
     def tick(self) -> None:

@@ -100,7 +100,7 @@ def publish_task(
 def set_looks(task: SharedTask, looks: int, *, by: User) -> None:
     """Looks that were granted to single teams stay on top."""
     _lock_open(task, by)
-    teams = Project.objects.filter(splits__handout__task=task)
+    teams = Project.with_deleted.filter(splits__handout__task=task)
     teams.update(test_looks_allowed=F("test_looks_allowed") + (looks - task.looks))
     task.looks = looks
     task.save(update_fields=["looks"])

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from projects.teams import actions
 from projects.teams.models import Membership, Project, Role
-from projects.teams.routes import Children, One, VisibleRoute
+from projects.teams.routes import Children, VisibleRoute
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
@@ -45,11 +45,6 @@ class Projects(ListModelMixin, VisibleRoute):
         return Response(ProjectSerializer(project).data, status=201)
 
 
-class OneProject(One):
-    queryset = Project.objects.all()
-    serializer_class = ProjectSerializer
-
-
 class Members(Children):
     """A project's team. Only an owner can add to it."""
 
@@ -68,6 +63,5 @@ class Members(Children):
 
 urlpatterns = [
     path("projects/", Projects.as_view()),
-    path("projects/<int:pk>/", OneProject.as_view()),
     path("projects/<int:pk>/members/", Members.as_view()),
 ]

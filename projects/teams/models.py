@@ -32,6 +32,14 @@ class ProjectQuerySet(models.QuerySet["Project"]):
         )
 
 
+class Undeleted(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(deleted=None)
+
+
+UndeletedProjects = Undeleted.from_queryset(ProjectQuerySet)
+
+
 class InProject(models.QuerySet[Row]):
     """For any model with a `project`: who may see the project may see it."""
 
@@ -49,8 +57,13 @@ class Project(models.Model):
     # The team has submitted a diagnosis of its own, which a course may want before showing ours.
     has_diagnosed = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
+    # A deleted project keeps its rows for a while, so that it can be brought back.
+    deleted = models.DateTimeField(null=True)
+    deleted_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
-    objects = ProjectQuerySet.as_manager()
+    # The first is also what `course.projects` and the like go through.
+    objects = UndeletedProjects()
+    with_deleted = ProjectQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]
@@ -68,7 +81,7 @@ class Project(models.Model):
 
     def lock(self) -> None:
         """Makes teammates' changes take turns until the transaction ends."""
-        Project.objects.select_for_update(no_key=True).values("pk").get(pk=self.pk)
+        Project.with_deleted.select_for_update(no_key=True).values("pk").get(pk=self.pk)
         self.__dict__.pop("goal", None)
 
 
@@ -131,6 +144,8 @@ class ProjectInvitation(Invitation):
         return self.project
 
     def admit(self, user: User) -> None:
+        if self.project.deleted:
+            raise Refused("This project has been deleted.")
         if self.project.course and self.project.course.archived:
             raise Refused(ARCHIVED)
         self.project.memberships.get_or_create(user=user, defaults={"role": self.role})
@@ -188,10 +203,14 @@ class NotificationQuerySet(models.QuerySet["Notification"]):
 class Notification(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="notifications", db_index=False)
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    # Whom the text names.
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     text = models.TextField()
     # A path on this site.
     link = models.CharField(max_length=200)
     read = models.BooleanField(default=False)
+    # When to mail it, or to try again. Null if no mail is owed.
+    mail_due = models.DateTimeField(null=True, db_index=True)
     created = models.DateTimeField(default=timezone.now)
 
     objects = NotificationQuerySet.as_manager()

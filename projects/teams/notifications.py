@@ -1,22 +1,15 @@
 """Telling people what someone else did in a project: in the app, and by mail where there is any."""
 
-import threading
 from collections.abc import Iterable, Sequence
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
-from django.template.loader import render_to_string
-from django.utils.text import Truncator
 
 from projects.accounts.models import User
 from projects.courses.models import Staff
+from projects.teams.letters import mail_due
 from projects.teams.models import Membership, Notification, Project, Role
-from projects.web.mail import FAILURES_IN_A_ROW, post_after_commit, try_mail
-
-SUBJECT_LENGTH = 150
-
-# Releasing a course's grades must not open a connection to the mail server for every team at once.
-_ONE_AT_A_TIME = threading.Lock()
+from projects.web.mail import post_after_commit
 
 
 def team_of(project: Project) -> QuerySet[User]:
@@ -71,22 +64,12 @@ def choose_mail(user: User, *, wanted: bool) -> None:
 
 
 def _deliver(notifications: list[Notification], by: User) -> None:
-    made = Notification.objects.bulk_create(
-        it for it in notifications if it.user != by and it.user.is_active
-    )
-    # An address that was never verified may be someone else's.
-    letters = [it for it in made if it.user.wants_mail and it.user.email_verified]
-    if settings.MAIL_CONFIGURED and letters:
-        post_after_commit(lambda: _mail(letters))
-
-
-def _mail(letters: Sequence[Notification]) -> None:
-    failures = 0
-    with _ONE_AT_A_TIME:
-        for letter in letters:
-            subject = Truncator(f"{letter.project}: {letter.text}").chars(SUBJECT_LENGTH)
-            context = {"notification": letter, "site": settings.SITE_URL}
-            body = render_to_string("teams/notification.txt", context)
-            failures = 0 if try_mail(subject, body, letter.user.email) else failures + 1
-            if failures == FAILURES_IN_A_ROW:
-                return
+    told = [it for it in notifications if it.user != by and it.user.is_active]
+    for it in told:
+        it.by = by
+        # An address that was never verified may be someone else's.
+        if settings.MAIL_CONFIGURED and it.user.wants_mail and it.user.email_verified:
+            it.mail_due = it.created
+    Notification.objects.bulk_create(told)
+    if any(it.mail_due for it in told):
+        post_after_commit(mail_due)

@@ -1,0 +1,1 @@
+"""Backups, deleting a project, and exporting or erasing an account."""
