@@ -27,6 +27,8 @@ def require_servable(run: Run) -> int:
         raise Refused("Only a run that has finished training a model can be deployed.", field="run")
     footprint = run.load_outputs().footprint
     memory = max(footprint.memory_bytes, footprint.size_bytes) if footprint else run.predictor.size
+    if run.recipe.claims:
+        memory += limits.ONNX_PROCESS_BYTES  # An uploaded graph has a process of its own.
     if memory > largest_model():
         raise Refused(
             f"{run} needs {memory / limits.MB:,.1f} MB of memory, and this site serves models of "

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
+from diagnostics import limits
 from diagnostics.errors import Refused
 from diagnostics.onnx.declaration import LARGEST_SIDE, Declaration, Port
 from diagnostics.onnx.guessing import WORDY, categories_of, image_shape, is_image, row_width
@@ -15,12 +17,14 @@ from diagnostics.outside.answers import ClassNames, some
 from diagnostics.predictor import Predictor
 from diagnostics.predictor.encoder import Encoder
 from diagnostics.predictor.feeds import Feature, Feed, Picture
-from diagnostics.predictor.graph import Graph
+from diagnostics.predictor.graph import LARGEST_BATCH, Graph
+from diagnostics.predictor.keeper import Keeper
 from diagnostics.predictor.text import Vocabulary
 from diagnostics.table import Table, no_such_column
 from diagnostics.target import Target
+from diagnostics.training.threads import cores
 
-LARGEST_BATCH = 1_024
+_MOST_PROCESSES = 4
 # What is taken from a pixel of 0 to 255, and what it is then divided by.
 _PIXELS = {"0..255": (0.0, 1.0), "0..1": (0.0, 255.0), "-1..1": (127.5, 127.5)}
 
@@ -35,13 +39,18 @@ class Binder:
     target: Target
 
     @cached_property
-    def _opened(self) -> Graph:
-        model = np.frombuffer(self.vetted.model, np.uint8)
-        return Graph(model, (), None, "", "quantity", (), 0)
+    def _model(self) -> NDArray[np.uint8]:
+        return np.frombuffer(self.vetted.model, np.uint8)
 
-    def load(self) -> None:
-        """Refuses a graph that no declaration could make work."""
-        _ = self._opened.session
+    @cached_property
+    def _keeper(self) -> Keeper:
+        return Keeper(self._model, min(cores(), _MOST_PROCESSES))
+
+    def load(self) -> int:
+        """Refuses a graph that no declaration could make work. Gives the bytes that it holds."""
+        with self._keeper.process() as process:
+            # A small file can unfold into large constants as it loads.
+            return max(self.vetted.memory_bytes, process.loaded_bytes - limits.ONNX_PROCESS_BYTES)
 
     def bind(self, declared: Declaration) -> Predictor:
         """Takes a declaration that `complete` has filled in."""
@@ -60,11 +69,9 @@ class Binder:
         classes = len(self.target.classes)
         scores = (declared.scores or "logits") if classes else "quantity"
         order = self._order(declared.classes)
-        graph = Graph(
-            self._opened.model, feeds, _batch(ports), declared.output, scores, order, classes
-        )
-        # One session serves every declaration that is tried.
-        vars(graph)["session"] = self._opened.session
+        graph = Graph(self._model, feeds, _batch(ports), declared.output, scores, order, classes)
+        # One keeper serves every declaration that is tried.
+        vars(graph)["keeper"] = self._keeper
         ignored = tuple(it.name for it in self.table.columns if it.name not in read)
         return Predictor(self.target, encoder, graph, ignored)
 

@@ -19,6 +19,8 @@ Tensor = NDArray[Any]
 # Gives the tensor for the rows from one position up to another.
 Filler = Callable[[Cells, slice], Tensor]
 
+_LONGEST_SIDE = 8_192
+
 
 class BadRow(Refused):
     """A row that the graph cannot answer. `row` is its position, counted from 0."""
@@ -60,7 +62,14 @@ class Picture:
             wide, high = (self.resize * side // min(image.size) for side in image.size)
             left, top = round((wide - self.width) / 2), round((high - self.height) / 2)
             box = (left, top, left + self.width, top + self.height)
-            image = image.resize((wide, high), resample).crop(box)
+            if max(wide, high) <= _LONGEST_SIDE:
+                image = image.resize((wide, high), resample).crop(box)
+            else:
+                # A thin strip, enlarged whole, would take a gigabyte.
+                scale = min(image.size) / self.resize
+                part = (left * scale, top * scale, box[2] * scale, box[3] * scale)
+                within = (*part[:2], min(part[2], image.width), min(part[3], image.height))
+                image = image.resize((self.width, self.height), resample, within)
         values = np.atleast_3d(np.asarray(image))
         return values[..., ::-1] if self.channels == "bgr" else values
 

@@ -7,6 +7,7 @@ from itertools import cycle, islice
 
 from diagnostics import packing
 from diagnostics.predictions import Footprint
+from diagnostics.predictor.graph import Graph
 from diagnostics.predictor.predictor import Predictor
 from diagnostics.predictor.rows import Rows
 
@@ -19,10 +20,9 @@ def measure(predictor: Predictor, rows: Rows) -> Footprint:
     """Latency is the median over single rows. Memory is the model's own, without the server's."""
     seconds = []
     for row in islice(cycle(rows), _CALLS):
-        # The thread's own clock, so that other jobs on the machine do not count against a model.
-        began = time.thread_time()
+        began = _clock(predictor)
         predictor.predict_rows([row])
-        seconds.append(time.thread_time() - began)
+        seconds.append(_clock(predictor) - began)
     stored = io.BytesIO()
     predictor.save(stored)
     header, arrays = packing.pack(predictor)
@@ -32,3 +32,9 @@ def measure(predictor: Predictor, rows: Rows) -> Footprint:
     return Footprint(
         1000 * statistics.median(seconds), stored.tell() + shared, memory + shared, shared
     )
+
+
+def _clock(predictor: Predictor) -> float:
+    """Processor time, so that other jobs on the machine do not count against a model."""
+    fitted = predictor.fitted
+    return time.thread_time() + (fitted.keeper.cpu_seconds if isinstance(fitted, Graph) else 0)

@@ -1,10 +1,9 @@
 """An uploaded ONNX model in the place of a fit. It was vetted before it was stored."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import math
+import time
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -12,17 +11,15 @@ from numpy.typing import NDArray
 
 from diagnostics import limits
 from diagnostics.errors import Refused
-from diagnostics.predictor import runtime
 from diagnostics.predictor.compiled import Floats, require, require_array
 from diagnostics.predictor.encoder import Cells, Encoder
 from diagnostics.predictor.feeds import BadRow, Feed, Filler, Tensor
-
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession, RunOptions
+from diagnostics.predictor.graph_process import Reply
+from diagnostics.predictor.keeper import Keeper
 
 Scores = Literal["probabilities", "logits", "quantity"]
 
-_TABLE_BATCH = 1_024
+LARGEST_BATCH = 1_024
 # Room for probabilities in half precision.
 _SLACK = 0.01
 
@@ -47,9 +44,8 @@ class Graph(msgspec.Struct, frozen=True, eq=False, array_like=True, dict=True):
         require(read == {column.name for column in encoder.inputs}, "input columns")
 
     @cached_property
-    def session(self) -> "InferenceSession":
-        with _explained("ONNX Runtime cannot load this model"):
-            return runtime.session(self.model.tobytes(), threads=1)
+    def keeper(self) -> Keeper:
+        return Keeper(self.model)
 
     @cached_property
     def _fillers(self) -> dict[str, Filler]:
@@ -61,32 +57,32 @@ class Graph(msgspec.Struct, frozen=True, eq=False, array_like=True, dict=True):
 
     def run(self, encoder: Encoder, cells: Cells) -> Tensor:
         """The graph's own output, a row for each row."""
-        count, session, fillers = len(cells.numbers), self.session, self._fillers
+        count, fillers = len(cells.numbers), self._fillers
         if not fillers:
             fillers.update({feed.name: feed.filler(encoder) for feed in self.feeds})
         # Images go singly: it is as quick on a CPU, and memory does not grow with the request.
-        step = self.batch or (1 if any(feed.picture for feed in self.feeds) else _TABLE_BATCH)
+        step = self.batch or (1 if any(feed.picture for feed in self.feeds) else LARGEST_BATCH)
         blocks = []
-        with _time_limit() as options:
+        with self.keeper.process() as process:
+            deadline = time.monotonic() + limits.ONNX_SECONDS
             for start in range(0, count, step):
                 rows = slice(start, min(start + step, count))
                 size = self.batch or rows.stop - start
                 tensors = {name: _padded(fill(cells, rows), size) for name, fill in fillers.items()}
-                with _explained("The model fails on these rows", lambda: options.terminate):
-                    (said,) = session.run([self.output], tensors, options)
-                blocks.append(self._by_row(said, size)[: rows.stop - start])
+                reply = process.run(tensors, self.output, size * max(len(self.order), 1), deadline)
+                blocks.append(self._by_row(reply, size)[: rows.stop - start])
         return np.concatenate(blocks) if blocks else np.empty((0, max(len(self.order), 1)))
 
-    def _by_row(self, said: Tensor, rows: int) -> Tensor:
+    def _by_row(self, reply: Reply, rows: int) -> Tensor:
         widths = {0: [1], 2: [1, 2]}.get(len(self.order), [len(self.order)])
-        if said.size not in [rows * width for width in widths]:
+        if reply.said is None or math.prod(reply.shape) not in [rows * it for it in widths]:
             wanted = f"one for each of {len(self.order)} classes" if self.order else "one number"
             raise Refused(
                 f"For {rows:,} row{'s' * (rows > 1)}, “{self.output}” has the shape "
-                f"{list(said.shape)}. A row needs {wanted}.",
+                f"{list(reply.shape)}. A row needs {wanted}.",
                 field="output",
             )
-        return said.reshape(rows, -1)
+        return reply.said.tensor.reshape(rows, -1)
 
     def answers(self, said: Tensor) -> tuple[Floats, Floats | None]:
         said = said.astype(np.float64)
@@ -121,32 +117,3 @@ def are_probabilities(said: Floats) -> NDArray[np.bool_]:
 
 def _padded(tensor: Tensor, rows: int) -> Tensor:
     return tensor if len(tensor) == rows else np.resize(tensor, (rows, *tensor.shape[1:]))
-
-
-@contextmanager
-def _time_limit() -> Iterator["RunOptions"]:
-    """ONNX Runtime looks at `terminate` before each operator, also inside a loop."""
-    from onnxruntime import RunOptions
-
-    options = RunOptions()
-    options.log_severity_level = 4
-    alarm = threading.Timer(limits.ONNX_SECONDS, setattr, [options, "terminate", True])
-    alarm.start()
-    try:
-        yield options
-    finally:
-        alarm.cancel()
-
-
-@contextmanager
-def _explained(what: str, timed_out: Callable[[], bool] = bool) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # ONNX Runtime's errors share no base class but this one.
-        if timed_out():
-            raise Refused(
-                f"The model was stopped at the limit of {limits.ONNX_SECONDS} s for a request. "
-                "Send fewer rows at a time, or use a smaller model.",
-                field="rows",
-            ) from error
-        raise Refused(f"{what}: {' '.join(str(error).split()):.400}") from error

@@ -39,6 +39,8 @@ def _imported(outline: Outline) -> Iterator[str]:
         yield from _IMAGES
     if outline.graph or outline.backbones:
         yield "onnxruntime"
+    if outline.graph:
+        yield "psutil"
     for backbone in outline.backbones:
         yield from _BACKBONES[backbone.design]
 

@@ -82,7 +82,7 @@ def evaluate(run_id: int, work: Work) -> None:
         said,
         losses=tuple(model.losses),
         notes=(UPLOADED, *([agreement.sentence] if agreement else [])),
-        footprint=replace(footprint, memory_bytes=binder.vetted.memory_bytes),
+        footprint=replace(footprint, memory_bytes=binder.load()),
     )
     fitting = between(work.progress, 0.6, 0.8)
     outputs = complete_outside(
