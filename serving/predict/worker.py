@@ -6,21 +6,30 @@ It serves `handler.application`, whose answers are whole and need no closing.
 """
 
 import mmap
+import resource
+import selectors
+import socket
+import struct
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from email.utils import formatdate
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from gunicorn.http import wsgi
-from gunicorn.workers.gthread import TConn, ThreadWorker
+from gunicorn.workers.gthread import STOP_KEEPALIVE_LINGER, TConn, ThreadWorker
 
 # A slow request holds up the others for between one and two of these.
 PATIENCE_SECONDS = 0.01
 # gunicorn closes idle connections and reports that the worker is alive between shifts.
 SHIFT_SECONDS = 0.5
 GIVE_WAY_SECONDS = 0.001
+# gunicorn's `timeout` is for the whole process. It would wait for ever on a client that vanished.
+SILENCE_SECONDS = 10
+# Left for the database, files and the processes of uploaded models.
+_SPARE_FILES = 128
 
 # Each worker's number of connections, and when it said so. Made before the fork, so it is shared.
 _PLACES, _STALE_SECONDS = 64, 2.0
@@ -54,6 +63,11 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         self.cfg.__dict__.update({name: it.get() for name, it in self.cfg.settings.items()})
         # The connection being answered. Whichever thread pops it decides what becomes of it.
         self._in_hand: list[TConn] = []
+        # gunicorn's worker dies when it accepts more than it may open, which on macOS is 256.
+        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        if files != resource.RLIM_INFINITY:
+            self.worker_connections = min(self.cfg.worker_connections, max(files - _SPARE_FILES, 8))
+            self.max_keepalived = self.worker_connections - self.cfg.threads
         super().run()
 
     def get_thread_pool(self) -> ThreadPoolExecutor:
@@ -68,6 +82,52 @@ class Worker(ThreadWorker):  # type: ignore[misc]
             time.sleep(GIVE_WAY_SECONDS)
         super().accept(listener)
         self._publish_load()
+
+    def enqueue_req(self, conn: TConn) -> None:
+        """A new connection gets no thread until it speaks. Browsers and pools open them early."""
+        if conn.initialized or conn.data_ready:
+            super().enqueue_req(conn)
+            return
+        # Set in the kernel, since gunicorn clears Python's own timeout before each request.
+        with suppress(OSError):  # macOS refuses these once the client has gone.
+            for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+                conn.sock.setsockopt(
+                    socket.SOL_SOCKET, option, struct.pack("ll", SILENCE_SECONDS, 0)
+                )
+        self._wait_on(conn, self.on_pending_socket_readable)
+
+    def finish_request(self, conn: TConn, done: Future[bool]) -> None:
+        """gunicorn would wait here, up to 2 s, for the client to close, and everyone with it."""
+        if done.cancelled() or done.exception() or done.result():
+            super().finish_request(conn, done)
+            return
+        with suppress(OSError):
+            conn.sock.shutdown(socket.SHUT_WR)
+        self._wait_on(conn, self._drain)
+
+    def _wait_on(self, conn: TConn, then: Callable[[TConn, socket.socket], None]) -> None:
+        """gunicorn closes a pending connection when its time is up, or the server stops."""
+        conn.sock.setblocking(False)
+        conn.timeout = time.monotonic() + SILENCE_SECONDS
+        self.pending_conns.append(conn)
+        self.poller.register(conn.sock, selectors.EVENT_READ, partial(then, conn))
+
+    def _drain(self, conn: TConn, client: socket.socket) -> None:
+        """Closing on unread bytes would reset the connection, and might lose the answer."""
+        with suppress(OSError):
+            if client.recv(65_536):
+                return
+        self.poller.unregister(client)
+        self.pending_conns.remove(conn)
+        self.nr_conns -= 1
+        conn.close()
+
+    def murder_pending(self) -> None:
+        if not self.alive:
+            soon = time.monotonic() + STOP_KEEPALIVE_LINGER
+            for conn in self.pending_conns:
+                conn.timeout = min(conn.timeout, soon)
+        super().murder_pending()
 
     def wait_for_and_dispatch_events(self, timeout: float) -> None:
         self._publish_load()
