@@ -55,6 +55,8 @@ class Connection:
             raise Unreachable(
                 f"{self.url} cannot be reached from here ({type(error).__name__})."
             ) from error
+        if reply.status_code in (503, 507) and "json" in reply.headers.get("Content-Type", ""):
+            raise Unreachable(_reason(reply))
         if reply.status_code >= 500:
             raise Unreachable(f"{self.url} answered with error {reply.status_code}.")
         if not reply.ok:

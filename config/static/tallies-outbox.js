@@ -14,6 +14,8 @@ export async function send(url, fields) {
   });
   if (reply.redirected) throw new Error("You are signed out. Sign in again in another tab.");
   if (reply.headers.get("Content-Type") === "application/json") return reply.json();
+  if (reply.status === 503) throw new Error("The site's database is not answering.");
+  if (reply.status === 507) throw new Error("The server's disk is full.");
   const barred = reply.status === 403 || reply.status === 404;
   throw new Error(barred ? "You may no longer mark this tally." : "The site had a fault.");
 }

@@ -2,11 +2,13 @@
 
 import logging
 import multiprocessing
+import shutil
 import tempfile
 import threading
 import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 import psutil
 from django.conf import settings
@@ -23,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 LOOK_SECONDS = 0.05
 BEAT_SECONDS = 0.5
+SCRATCH = "mlrounds-job-"
 
 ready = threading.Event()
 stopping = threading.Event()
@@ -33,8 +36,9 @@ _starting = threading.Lock()
 
 
 def work_through_queue() -> None:
+    if not _wait_for_fork_server():  # Before any claim, so that its imports are on no job's clock.
+        return
     try:
-        _wait_for_fork_server()  # Before any claim, so that its imports are on no job's clock.
         while not stopping.is_set() and (claim := claim_next()):
             held.add(claim)
             try:
@@ -48,20 +52,33 @@ def work_through_queue() -> None:
         connection.close()
 
 
-def _wait_for_fork_server() -> None:
+def _wait_for_fork_server() -> bool:
     with _starting:
-        if not ready.is_set():
+        if not ready.is_set() and not stopping.is_set():
             _forks.set_forkserver_preload(["projects.jobs.preload", "projects.jobs.child"])
-            first = _forks.Process()
-            first.start()
-            first.join()
-            ready.set()
+            # Apart, because nothing interrupts the wait for a fork, and a stop must not share it.
+            forking = threading.Thread(target=_fork_once, daemon=True)
+            forking.start()
+            while forking.is_alive() and not stopping.is_set():
+                forking.join(LOOK_SECONDS)
+    return ready.is_set()
+
+
+def _fork_once() -> None:
+    first = _forks.Process()
+    try:
+        first.start()
+    except (OSError, EOFError):
+        logger.exception("The fork server did not start. The timer will try again.")
+    else:
+        first.join()
+        ready.set()
 
 
 def _supervise(claim: Claim) -> None:
     began = time.monotonic()
     steps, childs_end = _forks.Pipe(duplex=False)
-    with steps, tempfile.TemporaryDirectory(prefix="mlrounds-job-") as scratch:
+    with steps, tempfile.TemporaryDirectory(prefix=SCRATCH) as scratch:
         process = _forks.Process(target=child.run, args=[claim, childs_end, scratch])
         with childs_end:
             process.start()
@@ -79,6 +96,14 @@ def _supervise(claim: Claim) -> None:
     else:
         claim.interrupt()
     logger.info("Job %s (%s) took %.3f s.", claim.job_id, claim.kind, time.monotonic() - began)
+
+
+def clear_old_scratch() -> None:
+    """A job that is killed together with its worker leaves its temporary files behind."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{SCRATCH}*"):
+        with suppress(OSError):  # It may be another account's, or have just gone.
+            if time.time() - folder.stat().st_mtime > settings.FILE_GRACE_SECONDS:
+                shutil.rmtree(folder)
 
 
 def _watch(claim: Claim, running: psutil.Process, steps: Connection) -> None:

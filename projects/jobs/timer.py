@@ -19,6 +19,7 @@ TICK_SECONDS = 1
 
 
 def tidy() -> None:
+    supervision.clear_old_scratch()
     for name in settings.BEFORE_COLLECTING:
         import_string(name)()
     collect()

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.utils.module_loading import import_string
 
 from diagnostics.errors import Refused
@@ -33,7 +33,11 @@ class Work:
 
     def __init__(self, claim: Claim, progress: Progress) -> None:
         self._claim = claim
-        self.progress = progress
+        self._progress = progress
+
+    def progress(self, share: float, stage: str) -> None:
+        _doubt_connection()
+        self._progress(share, stage)
 
     @contextmanager
     def committing(self) -> Iterator[None]:
@@ -41,6 +45,7 @@ class Work:
 
         Compute and store files first, because SQLite lets nobody else write meanwhile.
         """
+        _doubt_connection()
         with transaction.atomic():
             entered = within_commit.set(True)
             try:
@@ -49,6 +54,14 @@ class Work:
                 within_commit.reset(entered)
             if not self._claim.finish():
                 raise ClaimLost
+
+
+def _doubt_connection() -> None:
+    """Has the next query check it first, which Django arranges only as a request begins.
+
+    Otherwise a connection that was dropped during an hour's fit would cost the whole fit.
+    """
+    connection.health_check_done = False
 
 
 def perform(claim: Claim, progress: Progress) -> None:

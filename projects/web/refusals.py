@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from diagnostics.errors import Refused
+from projects.web.outages import outage_behind
 
 
 @contextmanager
@@ -24,6 +25,8 @@ def shown_on(form: BaseForm) -> Iterator[None]:
 
 def as_json(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refused):
+        if outage := outage_behind(error):
+            return Response({"detail": outage.message}, status=outage.status)
         body = {error.field: [error.message]} if error.field else {"detail": error.message}
         return Response(body, status=400)
     if isinstance(error, Http404):

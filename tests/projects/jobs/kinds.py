@@ -1,13 +1,16 @@
 """Kinds of job for tests. The subject is a project, and a result is an "x" added to its `about`."""
 
+import errno
 import os
 import signal
+import sqlite3
 import sys
 import tempfile
 import time
+from contextlib import closing
 
 from django.conf import settings
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.db.models import Value
 from django.db.models.functions import Concat
 
@@ -50,8 +53,18 @@ def lose_database(project_id, work):
     raise OperationalError
 
 
+def fill_disk(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def fill_sqlite(*_):
+    with connection.wrap_database_errors, closing(sqlite3.connect(":memory:")) as small:
+        small.executescript("PRAGMA max_page_count = 2; CREATE TABLE a (x); CREATE TABLE b (x)")
+
+
 def hold(project_id, work):
     """Names its process and a temporary file in its stage, and runs until told to go on."""
+    Project.objects.get(pk=project_id)  # As every real job does, which opens its connection.
     with tempfile.NamedTemporaryFile() as scrap:
         work.progress(0.25, f"{os.getpid()} {scrap.name}")
         while not (settings.DATA_DIR / f"go-{project_id}").exists():

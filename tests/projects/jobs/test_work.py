@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from diagnostics.errors import Refused
@@ -5,6 +7,7 @@ from diagnostics.progress import silent
 from projects.jobs import actions
 from projects.jobs.claims import claim_next
 from projects.jobs.models import Job
+from projects.jobs.supervision import clear_old_scratch
 from projects.jobs.work import perform
 
 
@@ -30,6 +33,8 @@ def test_a_job_runs_after_the_commit(run):
         ("refuse", "The column has one value."),
         ("lose_row", "was deleted"),
         ("lose_database", "interrupted 5 times"),
+        ("fill_disk", "disk is full"),
+        ("fill_sqlite", "disk is full"),
         ("no_such_kind", "a fault in ML Rounds"),
     ],
 )
@@ -71,3 +76,23 @@ def test_the_cap_counts_waiting_jobs_and_holds_for_retries(queue, team, settings
     queue()
     with pytest.raises(Refused, match="the limit is 2"):
         actions.retry(first, by=team.owner.user)
+
+
+def test_a_follow_up_that_fails_spoils_neither_the_job_nor_the_next(run, settings, monkeypatch):
+    followed = []
+    monkeypatch.setattr("tests.projects.jobs.kinds.fit", followed.append)
+    settings.JOB_FOLLOW_UPS = [f"tests.projects.jobs.kinds.{it}" for it in ("fill_disk", "fit")]
+    job = run("succeed")
+    assert (job.status, job.project.about, followed) == ("done", "x", [job.pk])
+
+
+def test_the_temporary_files_of_a_job_killed_long_ago_are_cleared(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    old, running, other = (tmp_path / it for it in ("mlrounds-job-a", "mlrounds-job-b", "other"))
+    for folder in old, running, other:
+        folder.mkdir()
+        (folder / "rows").touch()
+    for folder in old, other:
+        os.utime(folder, (0, 0))
+    clear_old_scratch()
+    assert set(tmp_path.iterdir()) == {running, other}
