@@ -93,7 +93,10 @@ def _only_one() -> Iterator[bool]:
                 "Use that one, stop it, or set MLROUNDS_DATA_DIR to another folder."
             ) from None
         lock.truncate(0)
-        print(os.environ["MLROUNDS_SITE_URL"], end="", file=lock, flush=True)
+        try:
+            os.write(lock.fileno(), os.environ["MLROUNDS_SITE_URL"].encode())
+        except OSError as error:
+            raise Refused(f"Nothing can be saved in {folder}: {error.strerror}.") from None
         try:
             yield bool(holder)
         finally:

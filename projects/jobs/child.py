@@ -1,5 +1,6 @@
 """The process that runs one job, forked from a server that has already done the importing."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -9,10 +10,13 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from shutil import rmtree
 
+from django.db import Error as DatabaseError
 from django.db import connections
 
 from projects.jobs.claims import Claim
 from projects.jobs.work import perform
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,10 @@ def run(claim: Claim, supervisor: Connection, scratch: str) -> None:
         with sending:  # Fits report from several threads.
             supervisor.send(Step(min(max(float(share), 0), 1), stage))
 
-    perform(claim, progress)
+    try:
+        perform(claim, progress)
+    except DatabaseError as error:  # The worker then queues the job again.
+        logger.warning("Job %s could not record how it ended: %s", claim.job_id, error)
     connections.close_all()
 
 

@@ -1,13 +1,17 @@
 import os
 import re
 import signal
+from contextlib import closing
+from http.client import HTTPConnection
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
 
-from config.running import processes
+from config.running import processes, up
 from config.running.services import Service
+from diagnostics.errors import Refused
+from tests.projects.jobs.kinds import fill_disk
 from tests.stack import Stack, free_ports, gone, wait_for
 
 
@@ -73,12 +77,23 @@ def test_a_second_up_on_the_same_data_points_to_the_first(running):
     assert running.url in second.stderr
 
 
-def test_a_killed_server_is_started_again(running):
-    sites = [process for process in running.processes if "config.wsgi" in process.cmdline()]
-    for process in sites:
-        process.kill()
-    wait_for(lambda: "The site was killed by signal 9" in running.output)
+def test_a_killed_server_is_started_again_and_finds_its_port_free(running):
+    master, worker = (it for it in running.processes if "config.wsgi" in it.cmdline())
+    with closing(HTTPConnection("127.0.0.1", running.port)) as kept_open:
+        kept_open.request("GET", "/healthz")
+        kept_open.getresponse().read()
+        master.kill()
+        wait_for(lambda: gone(worker) and "The site was killed by signal 9" in running.output)
     assert wait_for(lambda: answers(running.url))
+    assert "Connection in use" not in running.output
+
+
+def test_the_worker_leaves_a_hang_up_to_up(running):
+    running.wait_for_worker()
+    (worker,) = (it for it in running.processes if "--app=config.celery" in it.cmdline())
+    worker.send_signal(signal.SIGHUP)
+    assert running.run("workerhealth").returncode == 0
+    assert "Restarting celery worker" not in running.output
 
 
 def test_killing_up_ends_its_servers_and_it_can_start_again_at_once(running):
@@ -98,6 +113,13 @@ def test_ctrl_c_stops_everything_quietly(running):
     assert running.process.wait(40) == 0
     wait_for(lambda: all(map(gone, everything)))
     assert "Traceback" not in running.output
+
+
+def test_a_full_disk_is_named_and_nothing_starts(monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    with monkeypatch.context() as patch, pytest.raises(Refused, match="No space left"):
+        patch.setattr(os, "write", fill_disk)
+        up.main(["--port", str(free_ports())])
 
 
 def test_a_server_that_keeps_dying_stops_the_others():

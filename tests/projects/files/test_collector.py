@@ -47,3 +47,9 @@ def test_another_databases_files_are_spared(keep, monkeypatch):
         theirs = keep(days=3)
     assert collect() == []
     assert theirs.exists()
+
+
+def test_a_file_that_another_worker_collects_first_is_passed_over(keep, monkeypatch):
+    first, second = sorted([keep(days=3), keep(days=3)])
+    monkeypatch.setattr("projects.files.collector._referred_to", lambda: first.unlink() or set())
+    assert collect() == [f"sqlite/{second.name}"]

@@ -115,7 +115,23 @@ def test_jobs_survive_losing_redis_and_every_database_connection(rig):
     finally:
         rig.redis.start()
     rig.let_go(running)
-    assert (rig.ended(running).status, rig.look(running).results) == ("done", 1)
+    end = rig.ended(running)
+    assert (end.status, end.attempt, end.results) == ("done", 1, 1)
+
+
+def test_a_worker_outlasts_a_redis_that_refuses_writes(rig):
+    if not rig.redis:
+        pytest.skip("SQLite has no servers to lose")
+    rig.ended(rig.queue("succeed"))
+    with redis.Redis.from_url(rig.redis.url) as broker:
+        broker.config_set("min-replicas-to-write", 1)
+        try:
+            # A worker that had exited would not be refused again and again.
+            wait_for(lambda: broker.info().get("errorstat_NOREPLICAS", {"count": 0})["count"] > 5)
+        finally:
+            broker.config_set("min-replicas-to-write", 0)
+    assert rig.ended(rig.queue("succeed")).status == "done"
+    assert rig.worker.poll() is None
 
 
 def test_a_killed_worker_leaves_no_process_behind_and_the_next_finishes_its_job(rig):
@@ -144,3 +160,19 @@ def test_a_clean_stop_requeues_for_free_and_the_time_limit_then_applies(rig):
     rig.stop_worker()
     assert (end.status, end.attempt) == ("failed", 2)
     assert "time limit of 1 s" in end.error
+
+
+@pytest.mark.parametrize("ending", ["terminate", "kill"])
+def test_a_worker_that_ends_during_the_first_compile_takes_it_along(rig, tmp_path, ending):
+    if rig.redis:
+        pytest.skip("The broker plays no part")
+    rig.stop_worker()
+    rig.start_worker(NUMBA_CACHE_DIR=str(tmp_path))
+    worker = psutil.Process(rig.worker.pid)
+    # Numba makes this folder on import, and fills it as it compiles.
+    wait_for(lambda: any(tmp_path.iterdir()))
+    descendants = worker.children()
+    getattr(rig.worker, ending)()
+    rig.worker.wait(60)
+    wait_for(lambda: all(map(gone, descendants)))
+    assert len(list(tmp_path.rglob("*.nbi"))) <= 1  # Left alone, it compiles every loop.
