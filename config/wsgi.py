@@ -13,5 +13,6 @@ application = get_wsgi_application()
 get_resolver().check()
 # Likewise Celery and the broker, for the first job.
 import_string("projects.jobs.nudges.nudge")()
+import_string("projects.teams.letters.keep_mailing")()
 # Otherwise a full collection walks all that was imported, in the middle of some request.
 gc.freeze()

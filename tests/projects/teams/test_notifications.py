@@ -1,8 +1,12 @@
+from datetime import timedelta
+
 import pytest
 from django.core import mail
+from django.utils import timezone
 
 from projects.semester.teaming import move_student
 from projects.teams.actions import remove_member
+from projects.teams.letters import mail_due
 from projects.teams.models import Notification
 from projects.teams.next_steps import add_next_step
 from projects.teams.notifications import notify
@@ -87,10 +91,41 @@ def test_an_address_that_was_never_verified_gets_no_mail(team, mailing):
     assert mail.outbox == []
 
 
-def test_a_mail_server_that_is_down_fails_nothing(team, mailing, monkeypatch):
+@pytest.fixture
+def unsent(team, mailing, monkeypatch):
+    """A notification made while the mail server was down. It is back now."""
+
     def refuse(*_):
         raise ConnectionRefusedError
 
-    monkeypatch.setattr("projects.web.mail.send_mail", refuse)
-    give_step(team, team.member)
+    with monkeypatch.context() as patch:
+        patch.setattr("projects.web.mail.send_mail", refuse)
+        give_step(team, team.member)
+
+
+def look_after(monkeypatch, **span):
+    later = timezone.now() + timedelta(**span)
+    with monkeypatch.context() as patch:
+        patch.setattr(timezone, "now", lambda: later)
+        mail_due()
+
+
+def test_a_mail_server_that_is_down_fails_nothing_and_gets_it_once_later(team, unsent, monkeypatch):
     assert len(told(team.member)) == 2
+    counts = []
+    for minutes in 0, 2, 600:
+        look_after(monkeypatch, minutes=minutes)
+        counts.append(len(mail.outbox))
+    assert counts == [0, 1, 1]
+
+
+def test_mail_is_given_up_after_two_days(unsent, monkeypatch):
+    look_after(monkeypatch, days=3)
+    assert mail.outbox == []
+    assert not Notification.objects.exclude(mail_due=None)
+
+
+def test_turning_mail_off_stops_what_is_still_owed(team, unsent, monkeypatch):
+    team.member.pages.post(f"{PAGE}mail/")
+    look_after(monkeypatch, minutes=2)
+    assert mail.outbox == []
