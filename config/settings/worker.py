@@ -59,6 +59,8 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CHANNEL_ERROR_RETRY = True
 # Nothing here sends such commands, and another project's on the same Redis must not stop a worker.
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+# It affects no task here. Left unset, every lost connection logs a long warning about it.
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_TASK_DEFAULT_QUEUE = "mlrounds"
 CELERY_TASK_IGNORE_RESULT = True
 # The threads pool acknowledges seconds late, so any limit here would hold later nudges back.
