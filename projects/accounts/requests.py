@@ -5,6 +5,7 @@ from typing import Any, cast
 from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
 from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
 from rest_framework.serializers import Serializer, ValidationError
 
 from projects.accounts.models import User
@@ -23,6 +24,10 @@ class Route(GenericAPIView[Any]):
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """A client that asks for a CSV or a zip is not turned away because refusals are JSON."""
+        return super().perform_content_negotiation(request, force=True)
 
     def sent(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
         """The request's fields, checked against `shape`, ready to pass to an action."""

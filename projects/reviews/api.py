@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
@@ -13,10 +11,6 @@ from projects.reviews import gradebook
 
 class GradebookFile(CourseRoute):
     serializer_class = serializers.Serializer
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """A client that asks for text/csv is not turned away because refusals are JSON."""
-        return super().perform_content_negotiation(request, force=True)
 
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, pk: int) -> HttpResponse:
