@@ -59,7 +59,8 @@ def _top_files(run: Run, outline: Outline, keeps_rows: bool) -> Iterator[tuple[s
         yield name, render_to_string(f"serving/export/{name}", context).strip() + "\n"
     yield ".dockerignore", "*\n!diagnostics\n!model\n!serving\n!openapi.json\n!requirements.txt\n"
     yield "requirements.txt", "".join(f"{line}\n" for line in pins(outline))
-    document = openapi.document(_URL, layout.VERSION, outline.inputs, outline.target, hosted=False)
+    model = (layout.VERSION, outline.inputs, outline.target)
+    document = openapi.document(_URL, *model, hosted=False, pretrained=bool(outline.backbones))
     yield layout.DOCUMENT, json.dumps(document, indent=2, ensure_ascii=False) + "\n"
     yield "LICENSE", package.read_text("licenses/LICENSE") or ""
 

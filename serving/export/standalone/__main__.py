@@ -16,7 +16,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "bind": f"{host}:{port}",
             "workers": workers,
             "worker_class": "serving.predict.worker.Worker",
-            "threads": 4,
+            "threads": 16,
             "timeout": 120,
             # Docker kills a container ten seconds after asking it to stop.
             "graceful_timeout": 8,

@@ -17,7 +17,7 @@ from tests.stack import wait_for
 
 
 def download(team, run):
-    reply = team.member.api.get(f"/api/v1/runs/{run.pk}/export.zip")
+    reply = team.member.api.get(f"/api/v1/runs/{run.pk}/export.zip", HTTP_ACCEPT="application/zip")
     assert reply.status_code == 200, reply.content
     return zipfile.ZipFile(io.BytesIO(reply.getvalue()))
 

@@ -6,7 +6,8 @@ import subprocess
 from tests.serving.export.folders import call, dev_of, serving, unpack
 from tests.stack import free_ports
 
-BUILDAH = ["bash", "-c", 'buildah "$@"', "-"]
+# With the trap, a stopped shell waits for buildah to finish.
+BUILDAH = ["bash", "-c", 'trap : TERM; buildah "$@"', "-"]
 
 
 def buildah(*words, check=True):
