@@ -9,6 +9,8 @@ from pathlib import Path
 from diagnostics.errors import Refused
 
 JOBS_AT_ONCE = 2
+# Where cores are short, a page or a prediction should not wait for a model that is training.
+WORKER_NICENESS = 10
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def predict(host: str, port: int, workers: int) -> Service:
     gunicorn = _gunicorn(host, port, workers, "serving.predict.worker.Worker")
     return Service(
         "prediction server",
-        (*gunicorn, "--threads=4", "--preload", "config.predict_wsgi"),
+        (*gunicorn, "--threads=16", "--preload", "config.predict_wsgi"),
         # Each thread would otherwise keep its own heap.
         {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"},
     )
@@ -126,5 +128,6 @@ def main(arguments: list[str]) -> None:
         service = predict(options.host, options.port or 8001, options.workers or 1)
     else:
         service = worker(options.workers or JOBS_AT_ONCE)
+        os.nice(WORKER_NICENESS)
     os.chdir(empty_folder())
     os.execve(sys.executable, service.command, service.environment)

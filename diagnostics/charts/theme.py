@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 
 import altair as alt
-import vl_convert
 
+from diagnostics.charts.drawing import draw
 from diagnostics.metrics.catalogue import METRICS
 
 Chart = alt.Chart | alt.LayerChart
@@ -30,6 +30,8 @@ _TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 12, "titleFontSi
 _CONFIG = {
     "background": "transparent",
     "font": "Helvetica, Arial, sans-serif",
+    # Labels are measured in that font. A reader who lacks it gets a wider one, which needs room.
+    "padding": {"left": 22, "right": 12, "top": 5, "bottom": 5},
     "view": {"stroke": None},
     "axis": _TEXT | {"titleFontWeight": 400, "gridColor": _GRID, "domain": False, "ticks": False},
     "axisX": {"labelPadding": 6, "labelFlush": False, "labelSeparation": 4},
@@ -76,6 +78,6 @@ def to_svg(spec: str) -> str:
     # Vega shortens a long label by UTF-16 units and fails on half an emoji, so each is drawn
     # as a private-use character of one unit and put back afterwards.
     wide = dict(zip({ord(it) for it in spec if it > "\uffff"}, range(0xE000, 0xF900), strict=False))
-    svg = vl_convert.vegalite_to_svg(spec.translate(wide), config=_CONFIG, allowed_base_urls=[])
+    svg = draw(spec.translate(wide), _CONFIG)
     svg = svg.translate({stand_in: real for real, stand_in in wide.items()})
     return svg.replace(">", f">{_SCHEME}", 1)
