@@ -1,0 +1,1 @@
+"""The people and apps of `benchmarks.deadline`."""
