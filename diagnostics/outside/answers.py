@@ -21,7 +21,7 @@ from diagnostics.target import Target
 NAMED = 8
 # Room for probabilities that were rounded when they were saved.
 SUM_TOLERANCE = 0.02
-_PROBABILITY = re.compile(r"(?:probability of |(?:probability|proba|prob|p)[_ ])(.+)", re.I)
+_PROBABILITY = re.compile(r"(?:probability[_ ]of[_ ]|(?:probability|proba|prob|p)[_ ])(.+)", re.I)
 
 
 @dataclass(frozen=True)

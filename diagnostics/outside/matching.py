@@ -18,10 +18,11 @@ from diagnostics.outside.answers import (
     require_plain_decimals,
     some,
 )
+from diagnostics.outside.headings import AnySpelling, find_heading, squashed
 from diagnostics.outside.several_labels import read_label_answers
 from diagnostics.predictions import Outputs, Predictions, SideFit
 from diagnostics.progress import Progress, silent
-from diagnostics.reading import ColumnOptions, ReadOptions, read_file
+from diagnostics.reading import ColumnOptions, read_file
 from diagnostics.reading.sheet import unused_name
 from diagnostics.split import Part, Split, SplitPlan
 from diagnostics.splitting.by_column import read_parts
@@ -70,18 +71,18 @@ def read_sent(
     """Each line's row id, its answer, and its number of training rows or NaN."""
     # The target says what a prediction is, so nothing is guessed from how they look.
     as_classes = [ColumnOptions(it, "category", not_missing=target.classes) for it in PREDICTED]
-    options = ReadOptions(columns=tuple(as_classes) if target.classes else ())
+    options = AnySpelling(columns=tuple(as_classes) if target.classes else ())
     reading = read_file(path, options, name=name, progress=progress)
     require_plain_decimals(reading, own)
     sent = reading.table
-    ids, names = _ids_in(sent, id_column(own), split), _added_columns(sent, own, target)
-    column = next((it for wanted in PREDICTED for it in names if it.lower() == wanted), None)
+    ids, names = _ids_in(sent, own, split), _added_columns(sent, own, target)
+    column = find_heading(names, *PREDICTED)
     if target.labels:
         answers = read_label_answers(sent, target, ids, names)
     else:
         answers = read_answers(sent, target, ids, column, [it for it in names if it != column])
-    sizes = numbers_in(sent, SIZE) if SIZE in names else np.full(len(ids), np.nan)
-    return ids, answers, sizes
+    size = find_heading(names, SIZE)
+    return ids, answers, numbers_in(sent, size) if size else np.full(len(ids), np.nan)
 
 
 def set_aside(table: Table, column: str, target: str) -> tuple[Table, Table]:
@@ -123,10 +124,13 @@ def _added_columns(sent: Table, own: Collection[str], target: Target) -> list[st
     return [it for it in names if not (is_download and it in own)]
 
 
-def _ids_in(sent: Table, name: str, split: Split) -> Ids:
-    if name not in sent.frame:
+def _ids_in(sent: Table, own: Collection[str], split: Split) -> Ids:
+    wanted, theirs = id_column(own), set(map(squashed, own))
+    # Where the data has a “Row ID” of its own, only the exact name says which ids are meant.
+    ours = [it for it in sent.frame.columns if it == wanted or squashed(it) not in theirs]
+    if (name := find_heading(ours, wanted)) is None:
         raise Refused(
-            f"The file needs the column “{name}”, as it is in the split's download. "
+            f"The file needs the column “{wanted}”, as it is in the split's download. "
             f"It has {some(sent.frame.columns)}."
         )
     numbers = numbers_in(sent, name)

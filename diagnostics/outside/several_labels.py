@@ -1,5 +1,6 @@
 """What a table of predictions says about each of several yes/no labels."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,16 +13,18 @@ from diagnostics.outside.answers import Answers, ClassNames, numbers_in, some
 from diagnostics.table import Table
 from diagnostics.target import Target
 
+_JOINED = re.compile(r"^(?:predicted|probability[_ ]of)_", re.I)
+
 
 def read_label_answers(
     sent: Table, target: Target, ids: NDArray[np.int64], columns: Sequence[str]
 ) -> Answers:
     """Each label needs “predicted NAME”, “probability of NAME”, or both."""
-    found = ClassNames(columns)
+    found = ClassNames([_JOINED.sub(lambda it: it[0].replace("_", " "), name) for name in columns])
     values, chances = [], []
     for label in target.labels:
         at_word, at_chance = (
-            found.find(it + label.column) for it in ("predicted ", "probability of ")
+            found.find(f"{it} {label.column}") for it in ("predicted", "probability of")
         )
         if at_chance is not None:
             chances.append(_chances(sent, columns[at_chance], ids))

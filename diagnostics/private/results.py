@@ -14,9 +14,10 @@ from diagnostics.columns import ColumnType
 from diagnostics.errors import Refused
 from diagnostics.metrics.rows import Floats
 from diagnostics.outside.answers import columns_by_class, numbers_in, require_plain_decimals, some
+from diagnostics.outside.headings import AnySpelling, find_heading
 from diagnostics.outside.matching import PREDICTED, SIZE
 from diagnostics.progress import Progress, silent
-from diagnostics.reading import ColumnOptions, ReadOptions, read_file
+from diagnostics.reading import ColumnOptions, read_file
 from diagnostics.split import PARTS
 from diagnostics.splitting.by_column import read_parts
 from diagnostics.table import Table
@@ -36,12 +37,9 @@ _HEADINGS = {
 }
 # Left to the reader, the id 007 would become the number 7.
 _TYPES: dict[str, ColumnType] = {"id": "id", "part": "category", "input": "text", "output": "text"}
-_OPTIONS = ReadOptions(
+_OPTIONS = AnySpelling(
     columns=tuple(
-        ColumnOptions(spelt, kind)
-        for role, kind in _TYPES.items()
-        for name in _HEADINGS[role]
-        for spelt in dict.fromkeys((name, name.upper(), name.capitalize(), name.title()))
+        ColumnOptions(name, kind) for role, kind in _TYPES.items() for name in _HEADINGS[role]
     )
 )
 
@@ -126,11 +124,10 @@ def read_results(
 
 
 def _roles_in(table: Table) -> dict[str, str]:
-    spelt = {it.lower().replace(" ", "_"): it for it in reversed(table.frame.columns)}
     return {
-        role: spelt[found[0]]
+        role: found
         for role, headings in _HEADINGS.items()
-        if (found := [it for it in headings if it in spelt])
+        if (found := find_heading(table.frame.columns, *headings))
     }
 
 

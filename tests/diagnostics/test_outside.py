@@ -151,3 +151,34 @@ def test_labels_and_predictions_alone_are_enough():
 def test_figures_alone_give_a_verdict(people, train, train_dev, dev, rows, verdict):
     between = train_dev and Figure(train_dev, rows)
     assert judge_figures(people, Figure(train, rows), between, Figure(dev, rows)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "ROW_ID,PREDICTED,TRAINING_ROWS",
+        "Row Id,Predicted,Training Rows",
+        "rowid,Prediction,training-rows",
+    ],
+)
+def test_headings_read_the_same_however_they_were_typed(read, header):
+    rows = " | 0,None,2 | 4,NA,2 | 5,NA,2 | 0,NA,4 | 4,None,4 | 5,NA,4"
+    outputs = read(header + rows, Target("y", "binary", ("NA", "None")))
+    assert outputs.predictions.values.tolist() == [0, 1, 0]
+    assert outputs.curve
+
+
+def test_the_datas_own_row_id_is_never_taken_for_ours(read):
+    with pytest.raises(Refused, match="needs the column “row_id”"):
+        read("Row ID,predicted | 4,cat | 5,dog", own=("Row ID",))
+    said = read("Row ID,row_id,predicted | 5,4,cat | 4,5,dog", own=("Row ID",)).predictions
+    assert said.values.tolist() == [0, 1]
+
+
+def test_underscores_may_stand_for_the_spaces_in_a_heading(read):
+    said = read("row_id,Probability_of_yes | 4,0.25 | 5,1", LEFT).predictions
+    assert said.probabilities.tolist() == [[0.75, 0.25], [0, 1]]
+    labels = tuple(Target(it, "binary", ("0", "1")) for it in ("is_sad", "calm"))
+    moods = Target("moods", "multilabel", ("is_sad", "calm"), labels)
+    said = read("row_id,Predicted_is_sad,probability_of_calm | 4,1,0.2 | 5,0,0.9", moods)
+    assert said.predictions.values.tolist() == [[1, 0], [0, 1]]
