@@ -22,7 +22,7 @@ Format = Literal["csv", "parquet"]
 
 def as_frame(dataset: Dataset, split: Split | None) -> pd.DataFrame:
     """The row's id comes first and then, given a split, its part."""
-    frame = visible_table(dataset).frame
+    frame = visible_table(dataset).frame[[it.name for it in dataset.shown_columns]]
     ids = frame.index.to_numpy()
     if split:
         frame.insert(0, unused_name("part", set(frame.columns)), parts_of(split, ids))

@@ -15,7 +15,7 @@ from diagnostics.columns import Column
 from diagnostics.finding import DropColumns, Finding
 from diagnostics.predictions import Baselines
 from diagnostics.reading import FileReading, Question, ReadOptions
-from diagnostics.target import Target
+from diagnostics.target import IDEAL_LOSS, Target
 from projects.accounts.models import User
 from projects.jobs.models import Worked
 from projects.teams.models import Goal, InProject, Numbered
@@ -67,6 +67,11 @@ class Dataset(Numbered, Worked):
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         return msgspec.convert(self.stored_columns, tuple[Column, ...])
+
+    @property
+    def shown_columns(self) -> tuple[Column, ...]:
+        """Without the zeros that losses are held against, which the team never sent."""
+        return tuple(it for it in self.columns if not (self.private and it.name == IDEAL_LOSS))
 
     @cached_property
     def questions(self) -> tuple[Question, ...]:

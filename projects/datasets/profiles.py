@@ -1,9 +1,11 @@
 """The column profiles that a page may show."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import msgspec
 
+from diagnostics.columns import Column
 from diagnostics.profiles import Count, Profile, class_balance, profile_column
 from projects.datasets.models import Dataset
 from projects.datasets.seal import seal_on, visible_table
@@ -23,11 +25,11 @@ class Card:
         return max(each.rows for each in self.profile.spread.bins) if self.profile.spread else 0
 
 
-def cards(dataset: Dataset, places: range) -> list[Card]:
+def cards(dataset: Dataset, columns: Iterable[Column]) -> list[Card]:
     """Profiles are stored when a file is read; a target's is made again without the test rows."""
     seal, found = seal_on(dataset), []
-    for place in places:
-        column = dataset.columns[place]
+    for column in columns:
+        place = dataset.columns.index(column)
         sealed = column.name in seal.columns and len(seal.ids) > 0
         if sealed or not dataset.stored_profiles:
             table = visible_table(dataset, [column.name])

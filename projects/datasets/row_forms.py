@@ -19,7 +19,8 @@ MOST_SOURCE_COLUMNS = 40
 
 
 def _columns(dataset: Dataset, blank: str) -> list[tuple[str, str]]:
-    return [("", blank), *((it.name, it.name) for it in dataset.columns if it.type != "image")]
+    names = [it.name for it in dataset.shown_columns if it.type != "image"]
+    return [("", blank), *((it, it) for it in names)]
 
 
 def _sources(dataset: Dataset) -> list[tuple[str, str]]:

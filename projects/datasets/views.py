@@ -68,16 +68,16 @@ def dataset(request: SignedIn, pk: int) -> HttpResponse:
     if dataset.done:
         split = browsing.newest_split(dataset)
         first = browsing.preview_ids(dataset, PREVIEW_ROWS)
-        page = Paginator(range(len(dataset.columns)), PROFILES_PER_PAGE).get_page(
-            request.GET.get("page")
-        )
+        page = Paginator(dataset.shown_columns, PROFILES_PER_PAGE).get_page(request.GET.get("page"))
         context |= {
             "form": form,
             "split": dataset.splits.select_related("job").first(),
-            "rows": browsing.fetch_rows(dataset, split, first, dataset.columns[:COLUMNS_SHOWN]),
+            "rows": browsing.fetch_rows(
+                dataset, split, first, dataset.shown_columns[:COLUMNS_SHOWN]
+            ),
             "current": current_dataset(dataset.project),
             "page": page,
-            "cards": profiles.cards(dataset, range(page.start_index() - 1, page.end_index())),
+            "cards": profiles.cards(dataset, page),
             "balance": profiles.balance(dataset),
             "sealed": len(seal_on(dataset).ids) > 0,
         }
@@ -94,7 +94,7 @@ def rows(request: SignedIn, pk: int) -> HttpResponse:
     ids = browsing.choose_rows(dataset, split, **chosen)
     page = Paginator(range(len(ids)), ROWS_PER_PAGE).get_page(request.GET.get("page"))
     shown = ids[max(page.start_index() - 1, 0) : page.end_index()]
-    rows = browsing.fetch_rows(dataset, split, shown, dataset.columns[:COLUMNS_SHOWN])
+    rows = browsing.fetch_rows(dataset, split, shown, dataset.shown_columns[:COLUMNS_SHOWN])
     context = {"dataset": dataset, "form": form, "page": page, "rows": rows}
     return project_page(request, dataset.project, "datasets/rows.html", **context)
 

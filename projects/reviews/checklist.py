@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 
 from diagnostics.metrics.digits import format_error
-from diagnostics.report import Baseline
+from diagnostics.report import Baseline, Report
 from projects.reviews.snapshot import Check, Snapshot
 
 LEAKS = ("target-leak", "split-overlap")
 ENOUGH_TALLIED = 100
 
-# Whether it is met, and what shows that.
-Outcome = tuple[bool, str]
+# Whether it is met, or None if it does not apply, and what shows that.
+Outcome = tuple[bool | None, str]
 _NO_GOAL: Outcome = False, "There is no goal yet."
 _NO_SPLIT: Outcome = False, "There is no split yet."
 _NO_RUN: Outcome = False, "There is no run yet."
@@ -42,12 +42,14 @@ def _no_leak(work: Snapshot) -> Outcome:
     if not work.data:
         return _NO_SPLIT
     if work.data.private:
-        return False, "Not checked, because the data stays with the team."
+        return None, "Not checked, because the data stays with the team."
     leaks = dict.fromkeys(it.title for it in work.data.findings if it.code in LEAKS)
     return not leaks, f"{'. '.join(leaks) or 'The data checks found none'}."
 
 
-def _ahead_of(rivals: list[Baseline]) -> Outcome:
+def _ahead_of(report: Report, rivals: list[Baseline]) -> Outcome:
+    if report.task == "loss":
+        return None, "There is none to beat, because only a loss for each example was sent."
     unbeaten = [it for it in rivals if not (it.lead and it.lead.above_zero)]
     if unbeaten:
         return False, f"Not clearly ahead of {_names(unbeaten)}."
@@ -64,11 +66,12 @@ def _beats_guessing(work: Snapshot) -> Outcome:
     if not work.run:
         return _NO_RUN
     guesses = ("random", "majority", "mean")
-    return _ahead_of([it for it in work.run.report.baselines if it.kind in guesses])
+    report = work.run.report
+    return _ahead_of(report, [it for it in report.baselines if it.kind in guesses])
 
 
 def _beats_baselines(work: Snapshot) -> Outcome:
-    return _ahead_of(list(work.run.report.baselines)) if work.run else _NO_RUN
+    return _ahead_of(work.run.report, list(work.run.report.baselines)) if work.run else _NO_RUN
 
 
 def _curve(work: Snapshot) -> Outcome:
@@ -110,6 +113,8 @@ def _one_look(work: Snapshot) -> Outcome:
 def _deployed(work: Snapshot) -> Outcome:
     if not work.run:
         return _NO_RUN
+    if work.data and work.data.private:
+        return None, "It cannot be served here, because the data stays with the team."
     served = work.run.number in work.deployed
     return served, f"Run {work.run.number} is {'being' if served else 'not'} served."
 

@@ -63,7 +63,7 @@ def _data(split: Split, findings: tuple[Finding, ...]) -> FrozenData:
     return FrozenData(
         str(dataset),
         dataset.rows or 0,
-        len(dataset.columns),
+        len(dataset.shown_columns),
         split.number,
         sizes,
         findings,

@@ -65,7 +65,8 @@ class FrozenLook:
 @dataclass(frozen=True)
 class Check:
     title: str
-    met: bool
+    # None when it cannot apply to this team, which then counts neither way.
+    met: bool | None
     evidence: str
 
 

@@ -64,7 +64,7 @@ def final_report(project: Project, viewer: User) -> str:
         "goal": run.evaluation.goal if run and run.evaluation else project.goal,
         "goals": project.goals.order_by("number"),
         "dataset": dataset if dataset and dataset.done else None,
-        "columns": _names_by_type(dataset.columns if dataset else ()),
+        "columns": _names_by_type(dataset.shown_columns if dataset else ()),
         "split": split if split and split.done else None,
         "runs": [(it, verdict_for(it, viewer), outcome_for(it, viewer)) for it in runs],
         "run_count": project.runs.count(),
@@ -74,6 +74,7 @@ def final_report(project: Project, viewer: User) -> str:
         "charts": _charts(report, final) if report else {},
         "tallies": _tallies(project),
         "final": final,
+        "viewer": viewer,
         "other_looks": [look for look in looks if look.run != run],
         "steps": project.next_steps.listed().filter(done=False),
     }

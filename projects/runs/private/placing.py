@@ -10,7 +10,6 @@ from diagnostics.goal_setting import check_goal, propose_goal
 from diagnostics.predictions import Baselines
 from diagnostics.private.register import Register, kind_of, register_of
 from diagnostics.private.results import Kind, Results
-from diagnostics.target import IDEAL_LOSS
 from projects.datasets.current import current_split
 from projects.datasets.models import Dataset, Split
 from projects.datasets.tasks import keep_table
@@ -27,7 +26,7 @@ _START_ANOTHER = (
 _NOTES: dict[Kind, str] = {
     "classes": "The labels were taken as classes.",
     "quantity": "The labels were taken as a quantity.",
-    "loss": f"Each run has its own losses, which are held against “{IDEAL_LOSS}”.",
+    "loss": "There are no labels: each run has its own loss for each example.",
 }
 
 

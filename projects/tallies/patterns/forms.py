@@ -30,7 +30,7 @@ class BrowseForm(forms.Form):
                 "show", "Show", errors="The fifth furthest off", correct="The rest", all="All"
             )
             self._choose("order", "First", most="Largest miss", least="Smallest miss")
-        names = [it.name for it in split.dataset.columns if it.type != "image"]
+        names = [it.name for it in split.dataset.shown_columns if it.type != "image"]
         for at in _CONDITIONS:
             where = "Where" if at == _CONDITIONS[0] else "And"
             self._offer(f"column{at}", where, [("", "Any column"), *((it, it) for it in names)])

@@ -255,3 +255,33 @@ def test_a_curve_takes_sizes_beyond_the_sample_that_was_sent(team):
     means = [it["loss"][it["part"] == "dev"].mean() for it in models]
     assert points == pytest.approx(dict(zip(sizes, means, strict=True)))
     assert run.parcel.load_texts()[0].endswith("at 1.0") and 4 not in run.parcel.load_texts()
+
+
+@pytest.mark.parametrize("heading", ["Row Id", "EXAMPLE-ID"])
+def test_ids_stay_text_under_any_spelling_of_their_heading(team, heading):
+    table = photos().assign(id=lambda it: [f"{at:04}" for at in range(len(it))])
+    run = made(team, table.rename(columns={"id": heading}))
+    assert run.split.dataset.load(["id"]).frame["id"].tolist() == table["id"].tolist()
+
+
+def test_what_a_private_team_cannot_meet_does_not_count_against_it(classroom):
+    ada, red, stages = classroom.ada, classroom.red, plan(classroom)
+    run = send_results(ada, red, speech(100))["run"]
+    baseline, final = (hand_in(ada, red, it, run=run) for it in (stages.baseline, stages.final))
+    ticks = {it.title: it.met for each in (baseline, final) for it in each.snapshot.checklist}
+    assert [ticks[it] for it in ("No leak", "Beats guessing", "Deployed")] == [None] * 3
+    assert ticks["Test looked at once"] is False
+    text = classroom.instructor.pages.get(baseline.get_absolute_url()).text
+    assert text.count("Does not apply:") == 2 and "Not met:" not in text
+
+
+def test_pages_of_losses_show_no_column_or_step_that_the_team_does_not_have(team):
+    run = made(team, speech(100), name="Whisper-S")
+    data, own = f"/datasets/{run.split.dataset_id}/", f"/runs/{run.pk}/"
+    report = f"/projects/{team.project.pk}/report.html"
+    for path in (data, f"{data}rows/", f"{data}rows.csv", f"{own}patterns/", report):
+        assert "ideal loss" not in page(team, path), path
+        assert "room" in page(team, path), path
+    assert "ONNX" not in page(team, own)
+    assert "run 1, Whisper-S" in page(team, report)
+    assert "not checked for leaks" in page(team, report)

@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.utils.html import escape
 
 from diagnostics.synthesis.copying import Copier
 from projects.teams.actions import create_project
 from tests.examples import as_csv, customers
 from tests.photos import stones, walls, zipped
+from tests.reviewing import hand_in, overfit, plan
 from tests.scenes import make_split, post, train, upload
 
 
@@ -103,3 +105,13 @@ def test_the_command_takes_synthesis(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["synthesis"]["gap"] == "variance"
     call_command("diagnose", *words)
     assert "Against the same run without synthesis" in capsys.readouterr().out
+
+
+@pytest.mark.usefixtures("jobs_run")
+def test_the_reviewer_and_the_final_report_are_told_what_synthesis_did(classroom):
+    ada, red = classroom.ada, classroom.red
+    run = overfit(ada, red, customers(300), synthesis={"noise": 0.3, "copies": 1})
+    handed = hand_in(ada, red, plan(classroom).baseline, run=run.pk)
+    for path in (handed.get_absolute_url(), f"/projects/{red.pk}/report.html"):
+        text = classroom.instructor.pages.get(path).getvalue().decode()
+        assert escape(run.evaluation.report.synthesis.sentence) in text, path
