@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from diagnostics.errors import Refused
 from diagnostics.inside.layers import activations_of, filters_of
-from diagnostics.inside.occlusion import heat_map
+from diagnostics.inside.occlusion import heat_map, in_words
 from diagnostics.inside.results import HeatMap, Inside, Sheet, TopWords
 from diagnostics.inside.words import top_words
 from diagnostics.predictions import Predictions
@@ -52,12 +52,7 @@ def look_inside(
         labels = table.rows(ids, predictor.target.columns)
         for at, (cells, label) in enumerate(zip(table.rows(ids, names), labels, strict=True)):
             progress(0.9 * at / len(ids), f"Hiding patches of image {at + 1} of {len(ids)}")
-            actual = ", ".join(
-                f"{name}: {value}" if len(label) > 1 else str(value)
-                for name, value in label.items()
-                if value is not None
-            )
-            maps.append(heat_map(predictor, int(ids[at]), cells, column, actual))
+            maps.append(heat_map(predictor, int(ids[at]), cells, column, in_words(label)))
         for first in ids[:1].tolist():
             activations += activations_of(predictor, column, first, table.frame[column].loc[first])
     if row is not None and not maps:

@@ -37,7 +37,7 @@ def heat_map(
     # The whole image goes the same way as the patched ones, so that compression changes all alike.
     variants = [colours, *(_hidden(colours, *patch) for patch in _PATCHES)]
     answer = predictor.predict_rows([{**row, column: _as_cell(it)} for it in variants])
-    place, predicted = _explained(predictor, own)
+    place, explained = _explained(predictor, own)
     scores = scores_of(answer)[:, place]
     losses = (
         scores[0] - scores[1:] if own.probabilities is not None else abs(scores[0] - scores[1:])
@@ -51,11 +51,20 @@ def heat_map(
         row_id,
         column,
         actual,
-        predicted,
-        _tell(answer, place, predicted, losses),
+        in_words(said) if isinstance(said := own.predictions[0], dict) else explained,
+        _tell(answer, place, explained, losses),
         picture,
         _overlay(colours, grid, _SLIGHT if own.probabilities is not None else 1e-12),
         tuple(tuple(float(f"{it:.3g}") for it in line) for line in grid),
+    )
+
+
+def in_words(labels: Mapping[str, Cell]) -> str:
+    """A row's known labels, each after its name if there are several."""
+    return ", ".join(
+        f"{name}: {value}" if len(labels) > 1 else str(value)
+        for name, value in labels.items()
+        if value is not None
     )
 
 

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from diagnostics.analyses.plans import turned
 from diagnostics.knobs import MODELS, knobs_for, parse_knob
+from diagnostics.pretrained.choice import PRETRAINED
 from diagnostics.recipe import Recipe
 from projects.accounts.requests import SignedIn
 from projects.datasets.current import current_split
@@ -84,7 +85,10 @@ def new_run(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def _starting_point(request: SignedIn, split: Split, parent: Run | None) -> trials.Trial:
-    """`?advice=` tries the parent's advice, `?model=` picks a family, `?knob=&value=` sets one."""
+    """`?advice=` tries the parent's advice, `?model=` picks a family, `?knob=&value=` sets one.
+
+    `?features=` carries the tick for pretrained features from one family's form to another's.
+    """
     asked = request.GET
     if parent and (place := asked.get("advice", "")[:3]).isdecimal():
         return trials.advised_trial(parent, int(place), request.user)
@@ -93,6 +97,8 @@ def _starting_point(request: SignedIn, split: Split, parent: Run | None) -> tria
         recipe = replace(recipe, drop=tuple(dict.fromkeys([*recipe.drop, *split.left_out])))
     if (model := asked.get("model")) in MODELS and model != recipe.model:
         recipe = replace(recipe, model=model, params={})
+    if "features" in asked:
+        recipe = replace(recipe, features=PRETRAINED if asked["features"] else None)
     for knob in knobs_for(recipe.model, split.target.task):
         if knob.name == asked.get("knob"):
             recipe = turned(recipe, knob.name, parse_knob(knob, asked.get("value", "")))

@@ -23,3 +23,22 @@ def test_a_team_looks_inside_a_model_and_overlays_two_curves(visit):
     expect(page.locator("#answer")).to_have_count(0)
     expect(page.locator("img.chart")).to_be_visible()
     assert ada.broken_images() == []
+
+
+def test_pretrained_features_lead_to_a_linear_model_and_keep_their_tick(visit):
+    ada = visit("ada")
+    run, page = ada.trained_run(marked_photos(), "label", "linear", "photos.zip"), ada.page
+    tick, chosen = page.get_by_label("Use pretrained features"), page.locator("form [aria-current]")
+    page.goto(f"/splits/{run['split']}/runs/new/")
+    expect(page.get_by_text("Use a linear model")).to_be_hidden()
+    tick.check()
+    ada.follow("Random forest")
+    expect(chosen).to_have_text("Random forest")
+    expect(tick).to_be_checked()
+    ada.follow("Use a linear model")
+    expect(chosen).to_have_text("Linear model")
+    expect(tick).to_be_checked()
+    tick.uncheck()
+    ada.follow("Decision tree")
+    expect(chosen).to_have_text("Decision tree")
+    expect(tick).not_to_be_checked()

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -83,3 +84,12 @@ def client(request: HttpRequest, name: str) -> HttpResponse:
     if name != wheel.name:
         raise Http404
     return HttpResponse(wheel.content, content_type="application/zip")
+
+
+@login_not_required
+@require_safe
+def example_notebook(request: HttpRequest, name: str) -> FileResponse:
+    if name not in ("example", "fine-tune"):
+        raise Http404
+    file = (settings.CLIENT_DIR / f"{name}.ipynb").open("rb")
+    return FileResponse(file, as_attachment=True, content_type="application/x-ipynb+json")

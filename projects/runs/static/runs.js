@@ -27,3 +27,17 @@ for (const list of document.querySelectorAll("[data-rows]")) {
     add.hidden = !rows.some((row) => row.hidden);
   });
 }
+
+// Each family of models has a page of its own, so its link carries the tick along.
+const features = document.querySelector("[type=checkbox][name=features]");
+
+function carryFeatures() {
+  for (const link of document.querySelectorAll("nav[aria-label=Model] a")) {
+    const address = new URL(link.href);
+    address.searchParams.set("features", features.checked ? "pretrained" : "");
+    link.href = address;
+  }
+}
+
+features?.addEventListener("change", carryFeatures);
+if (features?.checked) carryFeatures();

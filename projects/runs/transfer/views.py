@@ -1,15 +1,13 @@
-from django.conf import settings
-from django.contrib.auth.decorators import login_not_required
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.urls import path
 from django.utils.text import Truncator
-from django.views.decorators.http import require_safe
 
 from diagnostics import limits
 from diagnostics.charts.curve import overlaid_curves
 from diagnostics.errors import Refused
 from projects.accounts.requests import SignedIn
 from projects.runs.models import Run
+from projects.runs.outside.views import example_notebook
 from projects.runs.pages import run_numbered
 from projects.runs.transfer.overlay import overlay_of, usual_choice, with_curves
 from projects.teams.models import Project
@@ -17,7 +15,6 @@ from projects.teams.pages import project_for, project_page
 from projects.web.charts import chart_response
 
 OFFERED = 40
-NOTEBOOK = "fine-tune.ipynb"
 
 
 def curves(request: SignedIn, pk: int) -> HttpResponse:
@@ -43,13 +40,6 @@ def chart(request: SignedIn, pk: int) -> HttpResponse:
     return chart_response(request, overlaid_curves(dict(named), overlay.metric))
 
 
-@login_not_required
-@require_safe
-def notebook(request: HttpRequest) -> FileResponse:
-    file = (settings.CLIENT_DIR / NOTEBOOK).open("rb")
-    return FileResponse(file, as_attachment=True, content_type="application/x-ipynb+json")
-
-
 def _asked(request: SignedIn, project: Project) -> list[Run]:
     # One more than the limit is enough to be refused for it.
     numbers = list(dict.fromkeys(request.GET.getlist("run")))[: limits.OVERLAID_CURVES + 1]
@@ -64,5 +54,5 @@ def _legend(run: Run) -> str:
 urlpatterns = [
     path("projects/<int:pk>/runs/curves/", curves, name="curves"),
     path("projects/<int:pk>/runs/curves.svg", chart, name="curves-chart"),
-    path(f"notebooks/{NOTEBOOK}", notebook, name="fine-tune"),
+    path("notebooks/<slug:name>.ipynb", example_notebook, name="example-notebook"),
 ]

@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -129,8 +130,12 @@ def test_a_model_of_a_table_has_nothing_inside_to_show(team, run):
     assert reply.status_code == 400 and "not a model of images or text" in reply.text
 
 
-def test_the_site_serves_the_notebook_that_fine_tunes(client, db):
-    notebook = json.loads(b"".join(client.get("/notebooks/fine-tune.ipynb").streaming_content))
+@pytest.mark.parametrize(("name", "page"), [("example", "notebook"), ("fine-tune", "runs/curves")])
+def test_the_site_links_and_serves_its_example_notebooks(team, split, client, name, page):
+    address = f"/notebooks/{name}.ipynb"
+    assert address in team.member.pages.get(f"/projects/{team.project.pk}/{page}/").text
+    assert client.get("/notebooks/other.ipynb").status_code == 404
+    notebook = json.loads(client.get(address).getvalue())
     code = "\n".join("".join(it["source"]) for it in notebook["cells"] if it["cell_type"] == "code")
     assert "log" in compile(code, "notebook", "exec").co_names
 
@@ -149,3 +154,19 @@ def test_top_words_are_found_for_a_quantity_and_for_several_labels(team, jobs_ru
     assert found["higher"] in GOOD and found["lower"] in BAD
     found = best(["liked", "about_case"], ["stars"])
     assert found["liked"] in GOOD and found["about_case"] == "case"
+
+
+def test_a_heat_map_of_several_labels_says_what_was_predicted_for_each(team, jobs_run):
+    packed = io.BytesIO(marked_photos())
+    with zipfile.ZipFile(packed, "a") as archive:
+        rows = [f"{it},{at % 5 == 0},{at % 7 == 0}" for at, it in enumerate(archive.namelist())]
+        archive.writestr("labels.csv", "\n".join(["file,torn,wet", *rows]))
+    split = make_split(team, upload(team, packed.getvalue(), "photos.zip"), ["torn", "wet"])
+    run = train(team, split, "linear", params={"C": 0.001})
+    # Both labels are rare and cannot be learnt, so even the likeliest is a no.
+    maps = look(team, run)["heat_maps"]
+    assert {it["predicted"].lower() for it in maps} == {"torn: false, wet: false"}
+    assert (
+        f"/splits/{split.pk}/onnx/"
+        not in team.owner.pages.get(f"/projects/{team.project.pk}/notebook/").text
+    )
