@@ -8,6 +8,7 @@ import json
 import os
 import random
 import shutil
+import signal
 import sqlite3
 import statistics
 import subprocess
@@ -38,6 +39,8 @@ SQLITE_SHARE = 6 / 14
 def main() -> None:
     count, seed = int(os.environ.get("FAULTS", 100)), int(os.environ.get("FAULTS_SEED", 0))
     port = int(os.environ.get("FAULTS_PORT", 0))
+    # So that a stop unwinds as Ctrl-C does, and leaves no server running and nothing mounted.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     began, wrongs, on_sqlite = time.monotonic(), [], round(count * SQLITE_SHARE)
     for kind, share in (OneCommand, on_sqlite), (Services, count - on_sqlite):
         wrongs += on_own_servers(kind, share, random.Random(f"{seed} {kind.name}"), port)
@@ -136,7 +139,7 @@ def report(site: SetUp, students: list[Student], recoveries: dict[str, list[floa
     turned_away = sum((it.turned_away for it in ledgers), Counter())
     rows = [
         ("uploads acknowledged", sum(len(it.uploads) for it in ledgers)),
-        ("marks acknowledged", sum(len(it.marks) for it in ledgers)),
+        ("marks acknowledged", sum(saves for it in ledgers for _, saves in it.marks.values())),
         ("submissions acknowledged", sum(len(it.submissions) for it in ledgers)),
         ("predictions compared", sum(it.predictions for it in ledgers)),
         ("jobs done", jobs(site, "status = 'done'")),

@@ -28,8 +28,8 @@ def _lost(site: SetUp, client: Client) -> Iterator[str]:
         if not path.is_file() or path.read_bytes() != sent:
             yield f"The upload of dataset {dataset} is lost or changed"
     marks = Counter(site.sql("SELECT item_id, note, version FROM tallies_mark"))
-    for item, note in client.ledger.marks.items():
-        if marks[item, note, 1] != 1:
+    for item, (note, version) in client.ledger.marks.items():
+        if marks[item, note, version] != 1:
             yield f"The mark on item {item} was not saved exactly once"
     submitted = Counter(site.sql("SELECT reasoning FROM reviews_submission"))
     for reasoning in client.ledger.submissions:

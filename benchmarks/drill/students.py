@@ -5,7 +5,9 @@ import threading
 import time
 import uuid
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import requests
@@ -28,11 +30,11 @@ class Wrong(Exception):
 
 @dataclass
 class Ledger:
-    """What the site acknowledged. `made` holds routes, such as "runs/7/"."""
+    """What the site acknowledged. `made` holds routes, and `marks` an item's note and version."""
 
     made: list[str] = field(default_factory=list)
     uploads: dict[int, bytes] = field(default_factory=dict)
-    marks: dict[int, str] = field(default_factory=dict)
+    marks: dict[int, tuple[str, int]] = field(default_factory=dict)
     submissions: list[str] = field(default_factory=list)
     predictions: int = 0
     turned_away: Counter[str] = field(default_factory=Counter)
@@ -87,8 +89,12 @@ class Client:
         while (made := self.get(route))["status"] in ("queued", "running"):
             if time.monotonic() > deadline:
                 raise Wrong(f"{route} is still {made['status']} after {PATIENCE_SECONDS} s")
+            self.meanwhile()
             time.sleep(0.1)
         return made
+
+    def meanwhile(self) -> None:
+        pass
 
 
 def _excuse(reply: requests.Response) -> str:
@@ -109,6 +115,7 @@ class Student(Client):
         self.file = as_csv(customers(300, seed=number))
         self.stutters = threading.Event()
         self.references: list[object] = []
+        self._chores: Iterator[Callable[[], None]] = iter(())
 
     def begin(self) -> None:
         self.ask("GET", f"{self.url}/accounts/login/", again=True)
@@ -119,16 +126,21 @@ class Student(Client):
         # A download changes when a split seals its test labels, so there are two references.
         self.references.append(self.result(f"datasets/{dataset}/"))
         self.run = self._train(self.seat["team"], dataset)
-        self._mark(self._make(f"runs/{self.run}/tallies/", categories=["Odd"]))
+        edits = self._tally(self.run)
         self.references += map(self.result, self.ledger.made)
         self.deployment = self.post(f"runs/{self.run}/deployments/", anyway=True)
         self.answer = self._predict()
+        self._chores = itertools.cycle([*edits, self._submit, self._check_prediction])
+
+    def meanwhile(self) -> None:
+        """So that a fault finds marks and submissions on their way, and not only a wait."""
+        if chore := next(self._chores, None):
+            chore()
 
     def work(self, over: threading.Event) -> None:
-        steps = itertools.cycle([self._start_afresh, self._submit, self._check_prediction])
         while not over.is_set():
             try:
-                next(steps)()
+                self._start_afresh()
             except GivenUp:
                 pass
             except Exception as error:  # noqa: BLE001 - the drill's verdict must hear of it
@@ -150,8 +162,8 @@ class Student(Client):
 
     def _start_afresh(self) -> None:
         project = self.post("projects/", name=uuid.uuid4().hex)["id"]
-        run = self._train(project, self._read(project))
-        self._mark(self._make(f"runs/{run}/tallies/", categories=["Odd"]))
+        for mark in self._tally(self._train(project, self._read(project))):
+            mark()
 
     def _read(self, project: int) -> int:
         key = uuid.uuid4().hex
@@ -174,12 +186,18 @@ class Student(Client):
         if self.ended(route)["status"] != "done":
             raise GivenUp
 
-    def _mark(self, tally: int) -> None:
-        for item in self.get(f"tallies/{tally}/")["items"][:MARKS_A_ROUND]:
-            mark = {"categories": ["Odd"], "note": uuid.uuid4().hex, "version": 0}
-            for _ in self._times():
-                self.api("PUT", f"tallies/{tally}/marks/{item}/", json=mark)
-                self.ledger.marks[item] = mark["note"]
+    def _tally(self, run: int) -> list[Callable[[], None]]:
+        tally = self._make(f"runs/{run}/tallies/", categories=["Odd"])
+        items = self.get(f"tallies/{tally}/")["items"][:MARKS_A_ROUND]
+        return [partial(self._mark, tally, item) for item in items]
+
+    def _mark(self, tally: int, item: int) -> None:
+        """Each edit raises the version by one, so the last also vouches for those before it."""
+        note, (_, version) = uuid.uuid4().hex, self.ledger.marks.get(item, ("", 0))
+        mark = {"categories": ["Odd"], "note": note, "version": version}
+        for _ in self._times():
+            self.api("PUT", f"tallies/{tally}/marks/{item}/", json=mark)
+        self.ledger.marks[item] = note, version + 1
 
     def _submit(self) -> None:
         page = f"/projects/{self.seat['team']}/milestones/{self.seat['milestone']}/submit/"
