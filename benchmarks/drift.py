@@ -1,8 +1,8 @@
 """How often drift is reported on real data with and without a shift, and what recording costs.
 
-A linear model is trained once. Each trial draws its own dev set and its traffic from the held-out
-rows, so dev's sampling noise is in the figures. Requests have one row, and pass through the
-prediction server's own sampling.
+A linear model is trained once. Each trial draws its own dev set, the training rows that stand
+beside it and its traffic from the held-out rows, so all their sampling noise is in the figures.
+Requests have one row, and pass through the prediction server's own sampling.
 """
 
 import base64
@@ -95,7 +95,10 @@ class Case:
         units = split.units[held]
         order = np.argsort(units, kind="stable")
         self.units = np.split(order, np.flatnonzero(np.diff(units[order])) + 1)
-        self.dev_rows = min(split.sizes["dev"], watching.DEV_ROWS)
+        most = watching.most_rows(self.predictor.inputs)
+        self.dev_rows = min(split.sizes["dev"], most)
+        # As in a split of 60%, 20% and 20%.
+        self.alike_rows = min(3 * self.dev_rows, most - self.dev_rows)
 
     def predict(self, rows: list[dict]) -> list:
         answer = self.predictor.predict_rows(rows)
@@ -104,11 +107,16 @@ class Case:
         return list(map(watching.Said, answer.predictions, shares))
 
     def new_watch(self, random: np.random.Generator) -> Watch:
-        count = round(self.dev_rows * len(self.units) / len(self.rows))
+        dev = self.draw(self.dev_rows, 0, random)
+        alike = self.draw(self.alike_rows, len(dev.rows), random) if self.alike_rows else None
+        return Watch(self.reader, dev, alike)
+
+    def draw(self, rows: int, first_unit: int, random: np.random.Generator) -> Sample:
+        count = round(rows * len(self.units) / len(self.rows))
         drawn = [self.units[at] for at in random.integers(len(self.units), size=count)]
-        dev, units = np.concatenate(drawn), np.repeat(np.arange(count), list(map(len, drawn)))
-        sample = Sample([self.rows[i] for i in dev], [self.said[i] for i in dev], units)
-        return Watch(self.reader, sample)
+        places = np.concatenate(drawn)
+        units = first_unit + np.repeat(np.arange(count), list(map(len, drawn)))
+        return Sample([self.rows[i] for i in places], [self.said[i] for i in places], units)
 
     def changes(self) -> dict[str, tuple[str, Change]]:
         """By name: the column that must be reported, and what happens to each row."""

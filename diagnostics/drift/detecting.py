@@ -2,13 +2,14 @@
 
 A share has drifted when its change is both beyond chance and large. The first allows for the noise
 in dev itself, for rows that come in groups, and for the number of shares. The second keeps heavy
-traffic from making every trifle significant.
+traffic from making every trifle significant. Training rows that were drawn as dev was make the
+first test sharper, for the shares that do not depend on what the model learnt.
 """
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any, Literal
 
@@ -76,19 +77,31 @@ class _Shares:
     shares: NDArray[np.float64]
     # How many independent rows they are worth.
     rows: float
+    # How many rows or groups they come from.
+    units: int = 0
 
 
 class Watch:
     """What dev looks like. It holds no row."""
 
-    def __init__(self, reader: Reader, dev: Sample) -> None:
+    def __init__(self, reader: Reader, dev: Sample, alike: Sample | None = None) -> None:
+        """`alike` holds training rows from dev's distribution. Its `said` is not read."""
         self.reader = reader
         # Its rows, or its groups if it has any.
         self.dev_units = len(np.unique(dev.units))
+        self._rows = len(dev.rows) + len(alike.rows if alike else ())
         traits = reader.traits(dev.rows, dev.said)
         self._probes = [list(_probes(trait)) for trait in traits]
         pairs = zip(traits, self._probes, strict=True)
         self._dev = [_shares(*pair, dev.units, of_dev=True) for pair in pairs]
+        # The best estimate of each share in dev's distribution.
+        self._usual = list(self._dev)
+        if alike:
+            units = np.concatenate([dev.units, alike.units])
+            for at, more in enumerate(reader.input_traits(alike.rows)):
+                if more.kind != "unseen":
+                    both = replace(more, values=np.concatenate([traits[at].values, more.values]))
+                    self._usual[at] = _shares(both, self._probes[at], units, of_dev=True)
 
     def compare(self, live: Sample) -> list[Drift]:
         """Each column's largest drift of each kind, the largest first."""
@@ -97,17 +110,29 @@ class Watch:
         bar = NormalDist().inv_cdf(RISK / 2 / sum(map(len, self._probes))) ** 2
         found: list[tuple[float, Drift]] = []
         traits = self.reader.traits(live.rows, live.said)
-        for trait, probes, dev in zip(traits, self._probes, self._dev, strict=True):
+        for trait, probes, dev, usual in zip(
+            traits, self._probes, self._dev, self._usual, strict=True
+        ):
             now = _shares(trait, probes, live.units)
             if not (dev.rows and now.rows):
                 continue
-            for probe, was, share in zip(probes, dev.shares, now.shares, strict=True):
-                effect = 2 * abs(math.asin(share**0.5) - math.asin(was**0.5))
+            for probe, was, norm, share in zip(
+                probes, dev.shares, usual.shares, now.shares, strict=True
+            ):
                 # Fewer unseen values than in dev are no trouble.
                 if trait.kind == "unseen" and (share < was) == (probe.relation != "below"):
                     continue
-                large = effect >= SMALLEST_EFFECT and abs(share - was) >= SMALLEST_CHANGE
-                if large and _evidence(was, dev.rows, share, now.rows) > bar:
+                if not (_large(was, share) and _large(norm, share)):
+                    continue
+                worth = usual.rows
+                if trait.kind == "missing" and not norm and (1 - share) ** usual.units < RISK:
+                    # Even if whole groups lacked it this often, one of them would have been met.
+                    worth = self._rows
+                same_way = (share > was) == (share > norm)
+                if same_way and _evidence(
+                    norm, worth, share, now.rows
+                ) > bar:
+                    effect = _effect(was, share)
                     shares, what = (float(was), float(share)), probe.wording(trait)
                     examples = self._unseen(trait, live)
                     found.append((effect, Drift(trait.column, trait.kind, what, *shares, examples)))
@@ -123,6 +148,14 @@ class Watch:
         words = self.reader.tidy(column, [row.get(column.name) for row in live.rows])
         unseen = Counter(word for word, flag in zip(words, trait.values, strict=True) if flag == 1)
         return tuple(word[:100] for word, _ in unseen.most_common(5))
+
+
+def _effect(one: float, other: float) -> float:
+    return 2 * abs(math.asin(one**0.5) - math.asin(other**0.5))
+
+
+def _large(one: float, other: float) -> bool:
+    return _effect(one, other) >= SMALLEST_EFFECT and abs(one - other) >= SMALLEST_CHANGE
 
 
 def _present(trait: Trait) -> NDArray[np.bool_]:
@@ -172,7 +205,7 @@ def _shares(
     if of_dev and (len(sizes) < FEW_GROUPS or not varied.any()):
         # Dev cannot show how groups differ, so each is taken to be one row repeated.
         effect = max(effect, sizes @ sizes / len(values))
-    return _Shares(shares, len(values) / max(float(effect), 1.0))
+    return _Shares(shares, len(values) / max(float(effect), 1.0), len(sizes))
 
 
 def _evidence(one: float, ones: float, other: float, others: float) -> float:

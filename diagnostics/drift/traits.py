@@ -44,13 +44,17 @@ class Reader:
 
     def traits(self, rows: Sequence[Mapping[str, Cell]], said: Sequence[Said]) -> list[Trait]:
         """The same ones in the same order, whatever the rows."""
+        return self.input_traits(rows) + _of_predictions(self.target, said)
+
+    def input_traits(self, rows: Sequence[Mapping[str, Cell]]) -> list[Trait]:
+        """They come first among all the traits."""
         found = []
         for column in self.inputs:
             values = self.tidy(column, [row.get(column.name) for row in rows])
             gaps = np.array([value is None for value in values], float)
             found.append(Trait(column.name, "missing", "flag", "it is missing", gaps))
             found += self._of_column(column, values)
-        return found + _of_predictions(self.target, said)
+        return found
 
     def tidy(self, column: Column, sent: Sequence[Cell]) -> list[Any]:
         """As the model took them: `true` is a column's own word for it, and so on."""

@@ -16,6 +16,7 @@ from diagnostics.goal import Metric
 from diagnostics.metrics.measuring import measure
 from diagnostics.metrics.rows import Rows, Undefined, deal_lumps
 from diagnostics.predictions import Outputs, Predictions
+from diagnostics.reading.stacking import UPLOAD_SHIFT
 from diagnostics.split import Split
 from diagnostics.splitting.cells import numbered
 from diagnostics.table import Table
@@ -28,9 +29,26 @@ TRAINING_TEXTS = 20_000
 
 def dev_ids(inputs: Sequence[Column], split: Split, outputs: Outputs) -> NDArray[np.int64]:
     """As many dev rows as are worth reading."""
+    return _some(np.intersect1d(split.ids_in("dev"), outputs.predictions.ids), most_rows(inputs))
+
+
+def alike_ids(inputs: Sequence[Column], split: Split) -> NDArray[np.int64]:
+    """Training rows that only chance kept out of dev, as many as a small dev leaves room for."""
+    plan, dev, train = split.plan, split.ids_in("dev"), split.ids_in("train", "train_dev")
+    if plan.split_column or plan.time or plan.source:
+        return train[:0]
+    # An upload that gave dev no row may be of another kind.
+    train = train[np.isin(train >> UPLOAD_SHIFT, dev >> UPLOAD_SHIFT)]
+    return _some(train, max(most_rows(inputs) - len(dev), 0))
+
+
+def most_rows(inputs: Sequence[Column]) -> int:
     most = DEV_IMAGES if any(it.type == "image" for it in inputs) else DEV_ROWS
-    ids = np.intersect1d(split.ids_in("dev"), outputs.predictions.ids)
-    return np.sort(np.random.default_rng(0).permutation(ids)[: min(most, DEV_CELLS // len(inputs))])
+    return min(most, DEV_CELLS // len(inputs))
+
+
+def _some(ids: NDArray[np.int64], most: int) -> NDArray[np.int64]:
+    return np.sort(np.random.default_rng(0).permutation(ids)[:most])
 
 
 def reader_for(inputs: Sequence[Column], target: Target, train: Table) -> Reader:
@@ -46,11 +64,16 @@ def reader_for(inputs: Sequence[Column], target: Target, train: Table) -> Reader
     return Reader(tuple(inputs), known, target)
 
 
-def watch_for(reader: Reader, dev: Table, split: Split, outputs: Outputs) -> Watch:
-    ids = dev.frame.index.to_numpy(np.int64)
-    rows = dev.rows(ids, [column.name for column in reader.inputs])
-    said = as_said(replace(reader.target, classes=outputs.classes), outputs.predictions.of(ids))
-    return Watch(reader, Sample(rows, said, split.units[np.searchsorted(split.ids, ids)]))
+def watch_for(reader: Reader, table: Table, split: Split, outputs: Outputs) -> Watch:
+    """`table` holds the rows of `dev_ids` and `alike_ids`."""
+
+    def sample(ids: NDArray[np.int64], said: Sequence[Said]) -> Sample:
+        rows = table.rows(ids, [column.name for column in reader.inputs])
+        return Sample(rows, said, split.units[np.searchsorted(split.ids, ids)])
+
+    dev, alike = dev_ids(reader.inputs, split, outputs), alike_ids(reader.inputs, split)
+    said = as_said(replace(reader.target, classes=outputs.classes), outputs.predictions.of(dev))
+    return Watch(reader, sample(dev, said), sample(alike, ()) if len(alike) else None)
 
 
 def as_said(target: Target, predictions: Predictions) -> list[Said]:

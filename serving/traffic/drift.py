@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
+import numpy as np
 from django.core.cache import cache
 
 from diagnostics import limits
@@ -16,7 +17,7 @@ from serving.models import Version
 from serving.traffic.actions import kept_rows, random_sample
 from serving.traffic.models import KeptRow, read_said
 
-CACHE_FORMAT = 1
+CACHE_FORMAT = 2
 SMALL_DEV = 300
 
 
@@ -66,9 +67,12 @@ def watch_of(run: Run) -> Watch:
         split, outputs = run.split.load(), run.load_outputs()
         worded = [it.name for it in inputs if it.type in ("category", "boolean", "text")]
         train = dataset.load(worded, split.ids_in("train"))
-        dev = dataset.load([it.name for it in inputs], watching.dev_ids(inputs, split, outputs))
+        ids = np.union1d(
+            watching.dev_ids(inputs, split, outputs), watching.alike_ids(inputs, split)
+        )
+        table = dataset.load([it.name for it in inputs], ids)
         reader = watching.reader_for(inputs, run.split.target, train)
-        return watching.watch_for(reader, dev, split, outputs)
+        return watching.watch_for(reader, table, split, outputs)
 
     key = f"watch:{run.outputs_file.name}"
     return cast(Watch, cache.get_or_set(key, make, timeout=None, version=CACHE_FORMAT))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,9 @@ from diagnostics.columns import Column
 from diagnostics.drift.detecting import Sample, Watch
 from diagnostics.drift.labelled import Said, check_label
 from diagnostics.drift.traits import Reader
+from diagnostics.drift.watching import alike_ids
 from diagnostics.errors import Refused
+from diagnostics.split import Split, SplitPlan
 from diagnostics.target import Target
 
 NUMBERS = [f"x{at}" for at in range(8)]
@@ -53,6 +57,56 @@ def test_a_planted_shift_is_named_within_500_rows_and_nothing_else_is(shift, col
     (found,) = Watch(READER, traffic(rng, 1_000)).compare(traffic(rng, 500, **shift))
     assert (found.column, found.kind) == (column, kind)
     assert found.examples == (("gold",) if kind == "unseen" else ())
+
+
+def with_training_rows(rng, dev, train, change=None, groups=(None, None)):
+    alike = traffic(rng, train, change, groups=groups[1])
+    return Watch(
+        READER, traffic(rng, dev, change, groups=groups[0]), replace(alike, units=alike.units + dev)
+    )
+
+
+def gaps(share):
+    return lambda at, row: {"x1": None} if at % 100 < 100 * share else {}
+
+
+def test_training_rows_let_a_small_dev_show_more_gaps():
+    rng = np.random.default_rng(4)
+    live = traffic(rng, 500, gaps(0.36))
+    assert Watch(READER, traffic(rng, 100, gaps(0.2))).compare(live) == []
+    (found,) = with_training_rows(rng, 100, 600, gaps(0.2)).compare(live)
+    assert (found.column, found.kind, found.dev, found.live) == ("x1", "missing", 0.2, 0.36)
+
+
+def test_gaps_that_none_of_many_groups_had_are_found_but_a_few_groups_prove_little():
+    rng = np.random.default_rng(5)
+    live = traffic(rng, 500, gaps(0.25))
+    many, few = (with_training_rows(rng, 300, 900, groups=it) for it in ((8, 25), (2, 6)))
+    assert [it.column for it in many.compare(live)] == ["x1"]
+    assert few.compare(live) == []
+
+
+@pytest.mark.parametrize("groups", [(None, None), (8, 25)])
+def test_training_rows_bring_no_more_false_alarms(groups):
+    rng = np.random.default_rng(6)
+    watches = (with_training_rows(rng, 200, 600, groups=groups) for _ in range(20))
+    assert sum(bool(watch.compare(traffic(rng, 500))) for watch in watches) <= 1
+
+
+def test_traffic_like_dev_is_no_drift_even_if_training_rows_differ():
+    rng = np.random.default_rng(7)
+    watch = Watch(READER, traffic(rng, 200, gaps(0.1)), traffic(rng, 900, gaps(0.6)))
+    assert watch.compare(traffic(rng, 500, gaps(0.1))) == []
+
+
+def test_only_training_rows_drawn_as_dev_was_stand_beside_it():
+    ids, parts = np.array([0, 1, 2, 3, 2**32]), np.array([0, 0, 2, 3, 0], np.int8)
+
+    def alike(**plan):
+        return alike_ids(INPUTS, Split(SplitPlan(**plan), ids, parts, ids)).tolist()
+
+    assert alike() == alike(group="person") == [0, 1]
+    assert alike(time="day") == alike(source=("from", "app")) == alike(split_column="part") == []
 
 
 def test_a_certain_but_trifling_change_is_not_reported():
