@@ -14,5 +14,6 @@ get_resolver().check()
 # Likewise Celery and the broker, for the first job.
 import_string("projects.jobs.nudges.nudge")()
 import_string("projects.teams.letters.keep_mailing")()
+import_string("serving.traffic.alerts.keep_checking")()
 # Otherwise a full collection walks all that was imported, in the middle of some request.
 gc.freeze()

@@ -29,6 +29,8 @@ ROSTER_ROWS = 5_000
 ROSTER_BYTES = 10 * MB
 
 PREDICT_ROWS = 10_000
+# A pretrained network takes some milliseconds for each row.
+PREDICT_PRETRAINED_ROWS = 200
 PREDICT_BYTES = 20 * MB
 RATE_LIMIT = 1_000_000_000
 DEPLOYMENT_KEYS = 20
@@ -50,6 +52,10 @@ LABELLING_EXAMPLES = 2_000
 ONNX_BYTES = 200 * MB
 # For one request to an uploaded model.
 ONNX_SECONDS = 10
+ONNX_WORKING_BYTES = 500 * MB
+ONNX_LOAD_SECONDS = 60
+# What its process holds before any model, as counted against the prediction server's memory.
+ONNX_PROCESS_BYTES = 70 * MB
 
 PARAMETERS = 100
 EPOCHS = 5_000

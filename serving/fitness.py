@@ -49,7 +49,8 @@ def inputs_of(run: Run) -> list[Column]:
 
 def document_of(deployment: Deployment) -> Json:
     run = deployment.run
-    return document(deployment.predict_url, deployment.version, inputs_of(run), run.split.target)
+    url, version, pretrained = deployment.predict_url, deployment.version, bool(run.recipe.features)
+    return document(url, version, inputs_of(run), run.split.target, pretrained=pretrained)
 
 
 def _against_the_goal(run: Run) -> list[str]:

@@ -13,14 +13,19 @@ _REFUSALS = {
     "400": "The rows cannot be read. `field` names the row, counted from 0, and the column.",
     "401": "The key is missing, wrong or revoked.",
     "403": "The deployment is stopped.",
-    "413": f"More than {limits.PREDICT_ROWS:,} rows or {limits.PREDICT_BYTES // limits.MB} MB.",
+    "413": f"More rows than `maxItems`, or more than {limits.PREDICT_BYTES // limits.MB} MB.",
     "429": "The rate limit is used up.",
     "503": "The model cannot answer just now.",
 }
 
 
 def document(
-    predict_url: str, version: int, inputs: Sequence[Column], target: Target, hosted: bool = True
+    predict_url: str,
+    version: int,
+    inputs: Sequence[Column],
+    target: Target,
+    hosted: bool = True,
+    pretrained: bool = False,
 ) -> Json:
     """An exported model is not `hosted`: its key is optional, and nothing stops or limits it."""
     responses = {"200": _response("A prediction for each row, in order.", "Answer")}
@@ -30,11 +35,12 @@ def document(
         responses[status]["headers"] = {"Retry-After": seconds}
     if not hosted:
         del responses["403"], responses["429"]
+    most = limits.PREDICT_PRETRAINED_ROWS if pretrained else limits.PREDICT_ROWS
     operation = {
         "operationId": "predict",
         "summary": "Predict for one row or many",
         "security": [{"key": []}] if hosted else [{"key": []}, {}],
-        "requestBody": {"required": True, "content": _bodies(inputs)},
+        "requestBody": {"required": True, "content": _bodies(inputs, most)},
         "responses": responses,
     }
     schemas = {
@@ -42,11 +48,15 @@ def document(
         "Answer": _answer(target, hosted),
         "Refusal": _object({"detail": _TEXT}, field={"type": ["string", "null"]}),
     }
+    paths: Json = {"/predict": {"post": operation}}
+    if hosted:
+        paths["/labels"] = {"post": _labelling(target, responses)}
+        schemas["Kept"] = _object({"kept": {"type": "integer"}})
     return {
         "openapi": "3.1.0",
         "info": {"title": f"Predict {target.column}", "version": str(version)},
         "servers": [{"url": predict_url.removesuffix("/predict")}],
-        "paths": {"/predict": {"post": operation}},
+        "paths": paths,
         "components": {
             "schemas": schemas,
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
@@ -54,8 +64,36 @@ def document(
     }
 
 
-def _bodies(inputs: Sequence[Column]) -> Json:
-    rows = _list(_named("Row")) | {"maxItems": limits.PREDICT_ROWS}
+def _labelling(target: Target, responses: dict[str, Json]) -> Json:
+    answer_id = _TEXT | {"pattern": "^[0-9a-f]{24}$", "description": "The answer's `id`."}
+    labels = _list(_label(target)) | {
+        "maxItems": limits.PREDICT_ROWS,
+        "description": "One for each row of that request, in order. Null is not known.",
+    }
+    sent = {"application/json": {"schema": _object({"id": answer_id, "labels": labels})}}
+    refused = "The labels do not fit that answer, it is no longer kept, or the team keeps none."
+    return {
+        "operationId": "sendLabels",
+        "summary": "Tell what was true for an earlier answer",
+        "security": [{"key": []}],
+        "requestBody": {"required": True, "content": sent},
+        "responses": responses
+        | {
+            "200": _response("How many labels were kept.", "Kept"),
+            "400": _response(refused, "Refusal"),
+        },
+    }
+
+
+def _label(target: Target) -> Json:
+    known = _prediction(target)
+    if target.labels:
+        known = _object({}, **{it.column: _label(it) for it in target.labels})
+    return {"anyOf": [known, {"type": "null"}]}
+
+
+def _bodies(inputs: Sequence[Column], most: int) -> Json:
+    rows = _list(_named("Row")) | {"maxItems": most}
     bodies: Json = {"application/json": {"schema": _object({"rows": rows})}}
     files = _list(_TEXT | {"format": "binary"}) | {"minItems": 1}
     if images := {column.name: files for column in inputs if column.type == "image"}:

@@ -27,6 +27,10 @@ class Refused(ValueError):
     """The site, or the client on its behalf, will not take this. The message says why."""
 
 
+class TooLarge(Refused):
+    """More than one request may hold."""
+
+
 class Unreachable(ConnectionError):
     """The site gave no useful answer, even when asked again."""
 
@@ -60,7 +64,7 @@ class Connection:
         if reply.status_code >= 500:
             raise Unreachable(f"{self.url} answered with error {reply.status_code}.")
         if not reply.ok:
-            raise Refused(_reason(reply))
+            raise (TooLarge if reply.status_code == 413 else Refused)(_reason(reply))
         if reply.history or "html" in reply.headers.get("Content-Type", ""):
             raise Refused(f"{self.url} led to {reply.url}. Use the site's own address.")
         return reply

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 from PIL import Image
 
-from mlrounds_client.connection import Connection
+from mlrounds_client.connection import Connection, Refused, TooLarge
 from mlrounds_client.images import shrink
 from mlrounds_client.results import progress_line
 
@@ -24,15 +24,18 @@ _IMAGE = (bytes, Path, Image.Image)
 
 @dataclass(frozen=True)
 class Answer:
-    """Both are indexed like the rows. `probabilities` has a column for each class, if any."""
+    """Each is indexed like the rows. `probabilities` has a column for each class, if any."""
 
     predictions: "pd.Series[Any]"
     probabilities: pd.DataFrame | None
+    # The id of the request that each row went in, for `send_labels`.
+    ids: "pd.Series[str]"
 
 
 class Deployed:
     def __init__(self, predict_url: str, key: str) -> None:
-        self._connection = Connection(predict_url, key)
+        self._connection = Connection(predict_url.rstrip("/").removesuffix("/predict"), key)
+        self._most = BATCH_ROWS
 
     def predict(self, rows: pd.DataFrame | Sequence[Mapping[str, object]]) -> Answer:
         """An image is a Path, the bytes of its file, or a Pillow image. It is shrunk first."""
@@ -40,20 +43,67 @@ class Deployed:
         records = frame.astype(object).where(frame.notna(), None).to_dict("records")
         images = any(isinstance(cell, _IMAGE) for row in records[:100] for cell in row.values())
         texts = (json.dumps(row, default=_as_json) for row in records)
-        replies, done, headers = [], 0, {"Content-Type": "application/json"}
+        replies, done = [], 0
         with progress_line() as show:
             for batch in _batches(texts, BATCH_IMAGES if images else BATCH_ROWS):
-                body = f'{{"rows": [{",".join(batch)}]}}'
-                replies.append(self._connection.ask("POST", "", data=body, headers=headers).json())
+                replies += self._ask(batch)
                 if (done := done + len(batch)) < len(records):
                     show(f"{done / len(records):.0%} Predicting")
         for text in dict.fromkeys(text for reply in replies for text in reply["warnings"]):
             warnings.warn(text, stacklevel=2)
         said = pd.Series([it for reply in replies for it in reply["predictions"]], frame.index)
         shares = [it for reply in replies for it in reply.get("probabilities") or ()]
-        return Answer(
-            said, pd.DataFrame(shares, frame.index, replies[0]["classes"]) if shares else None
+        chances = pd.DataFrame(shares, frame.index, replies[0]["classes"]) if shares else None
+        ids = [reply["id"] for reply in replies for _ in reply["predictions"]]
+        return Answer(said, chances, pd.Series(ids, frame.index, dtype=str))
+
+    def send_labels(
+        self, answer: Answer, labels: "pd.Series[Any] | pd.DataFrame | Sequence[object]"
+    ) -> int:
+        """Tells the site what was true, and gives the number of labels that it kept.
+
+        A list has one for each row, with None where it is not known. A Series, or a DataFrame
+        for several labels, is matched by its index and may leave rows out.
+        """
+        index = answer.ids.index
+        if isinstance(labels, pd.Series | pd.DataFrame):
+            if not labels.index.equals(index):
+                if not (labels.index.is_unique and labels.index.isin(index).all()):
+                    raise Refused("The labels' index must name rows of this answer, each once.")
+                labels = labels.astype(object).reindex(index)
+            known = labels.astype(object).where(labels.notna(), None)
+            labels = known.tolist() if isinstance(known, pd.Series) else _marks(known)
+        if len(labels) != len(index):
+            raise Refused(f"The answer has {len(index):,} rows, but {len(labels):,} labels came.")
+        by_request: dict[str, list[object]] = {}
+        for answer_id, label in zip(answer.ids, labels, strict=True):
+            by_request.setdefault(answer_id, []).append(label)
+        return sum(
+            self._post("/labels", json.dumps({"id": it, "labels": some}, default=_as_json))["kept"]
+            for it, some in by_request.items()
+            if any(label is not None for label in some)
         )
+
+    def _ask(self, rows: list[str]) -> list[Any]:
+        """A model with pretrained features takes fewer rows at once, which its refusal shows."""
+        if len(rows) <= self._most:
+            try:
+                return [self._post("/predict", f'{{"rows": [{",".join(rows)}]}}')]
+            except TooLarge:
+                if len(rows) == 1:
+                    raise
+                self._most = len(rows) - 1
+        half = len(rows) // 2
+        return self._ask(rows[:half]) + self._ask(rows[half:])
+
+    def _post(self, path: str, body: str) -> Any:
+        headers = {"Content-Type": "application/json"}
+        return self._connection.ask("POST", path, data=body, headers=headers).json()
+
+
+def _marks(labels: pd.DataFrame) -> list[object]:
+    rows = labels.to_dict("records")
+    return [row if any(it is not None for it in row.values()) else None for row in rows]
 
 
 def _batches(rows: Iterable[str], most: int) -> Iterator[list[str]]:

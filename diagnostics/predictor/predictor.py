@@ -6,7 +6,7 @@ import numpy as np
 
 from diagnostics import packing
 from diagnostics.columns import Column
-from diagnostics.predictor.compiled import Floats
+from diagnostics.predictor.compiled import Floats, require
 from diagnostics.predictor.encoder import Encoder
 from diagnostics.predictor.fitted import Fitted
 from diagnostics.predictor.graph import Graph
@@ -37,10 +37,17 @@ class Predictor:
 
     def __post_init__(self) -> None:
         self.fitted.check(self.encoder, len(self.target.classes))
+        several = isinstance(self.fitted, Fitted) and self.fitted.several
+        wanted = [2] * len(self.target.classes) if several else []
+        require([len(it.classes) for it in self.target.labels] == wanted, "labels")
 
     @property
     def inputs(self) -> tuple[Column, ...]:
         return self.encoder.inputs
+
+    @property
+    def pretrained(self) -> bool:
+        return bool(self.encoder.backbones)
 
     @cached_property
     def _reader(self) -> RowReader:

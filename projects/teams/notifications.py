@@ -37,6 +37,12 @@ def notify(project: Project, people: Iterable[User], did: str, link: str, *, by:
     _deliver([Notification(user=it, project=project, text=text, link=link) for it in told], by)
 
 
+def announce(project: Project, text: str, link: str) -> None:
+    """Tells the team of something that no person did."""
+    told = [Notification(user=it, project=project, text=text, link=link) for it in team_of(project)]
+    _deliver(told, None)
+
+
 def welcome(memberships: Sequence[Membership], *, by: User) -> None:
     seats = Membership.objects.filter(pk__in=[it.pk for it in memberships])
     _deliver(
@@ -63,7 +69,7 @@ def choose_mail(user: User, *, wanted: bool) -> None:
     user.save(update_fields=["wants_mail"])
 
 
-def _deliver(notifications: list[Notification], by: User) -> None:
+def _deliver(notifications: list[Notification], by: User | None) -> None:
     told = [it for it in notifications if it.user != by and it.user.is_active]
     for it in told:
         it.by = by

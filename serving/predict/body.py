@@ -28,10 +28,6 @@ class _Body(msgspec.Struct):
 _decoder = msgspec.json.Decoder(_Body)
 
 
-def read_rows(request: HttpRequest) -> Sequence[dict[str, Any]]:
-    return parse_rows(read_bytes(request))
-
-
 def read_bytes(request: HttpRequest) -> bytes:
     # Windows editors and PowerShell put a byte-order mark before the JSON that they save.
     data = _read(request, limits.PREDICT_BYTES + 1).removeprefix(codecs.BOM_UTF8)
@@ -56,6 +52,17 @@ def parse_rows(data: bytes) -> Sequence[dict[str, Any]]:
             field="rows",
         )
     return rows
+
+
+def require_few(rows: Sequence[object]) -> None:
+    """For a pretrained network, which would spend minutes on the usual limit."""
+    if len(rows) > limits.PREDICT_PRETRAINED_ROWS:
+        raise TooLarge(
+            f"This model has pretrained features, so a request may hold "
+            f"{limits.PREDICT_PRETRAINED_ROWS:,} rows, and this one has {len(rows):,}. "
+            "Send them in batches, or score a file.",
+            field="rows",
+        )
 
 
 def discard(request: HttpRequest) -> None:

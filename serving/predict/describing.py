@@ -22,4 +22,5 @@ class Document(APIView):
         assert isinstance(route, Route)
         url = f"{settings.PREDICT_URL}/{slug}/predict"
         with views.door.admit(route) as predictor:
-            return Response(document(url, route.version, predictor.inputs, predictor.target))
+            inputs, target, pretrained = predictor.inputs, predictor.target, predictor.pretrained
+        return Response(document(url, route.version, inputs, target, pretrained=pretrained))

@@ -16,6 +16,8 @@ from serving.predict.shelf import Shelf
 
 # Fewer than a worker has threads, so that a slow model always leaves some for the others.
 AT_ONCE = 3
+# With the server to itself. The other threads are for requests that are still arriving.
+ALONE_AT_ONCE = 5
 SLOW_SECONDS = 2.0
 
 
@@ -25,10 +27,10 @@ class Unavailable(exceptions.APIException):
 
 
 class _Lane:
-    def __init__(self) -> None:
+    def __init__(self, places: int = AT_ONCE) -> None:
         self.slow = False
         self.places = SimpleQueue[None]()
-        for _ in range(AT_ONCE):
+        for _ in range(places):
             self.places.put(None)
 
 
@@ -41,10 +43,11 @@ class Door:
         url = settings.REDIS_URL
         self._limiter = Limiter(RedisCounter(url) if url else MemoryCounter())
         self._lanes: dict[str, _Lane] = {}
+        self._alone = _Lane(ALONE_AT_ONCE).places
 
     @contextmanager
     def admit(self, route: Route) -> Iterator[Predictor]:
-        """Read the body and predict inside it. Raises DRF's exceptions."""
+        """Parse the body and predict inside it. Raises DRF's exceptions."""
         if route.stopped:
             raise exceptions.PermissionDenied(
                 "This deployment is stopped. Its team can restart it."
@@ -55,7 +58,11 @@ class Door:
             )
         lane = self._lanes.get(route.slug)
         if lane is None:
-            yield self._predictor(route)
+            self._alone.get()
+            try:
+                yield self._predictor(route)
+            finally:
+                self._alone.put(None)
             return
         try:
             lane.places.get(not lane.slow, SLOW_SECONDS)

@@ -17,12 +17,14 @@ from diagnostics.errors import Refused
 from serving.predict import body
 
 
-def read_rows(request: HttpRequest, inputs: Sequence[Column]) -> list[dict[str, Any]]:
+def read_rows(
+    request: HttpRequest, data: bytes, inputs: Sequence[Column]
+) -> Sequence[dict[str, Any]]:
     """The nth file of a column goes to the nth row. The field `rows` holds any other cells."""
     images = [column.name for column in inputs if column.type == "image"]
     if not images:
         raise Refused(f"This model takes no images, and so no form. {body.SHAPE}", field="rows")
-    fields, files = _parse(request)
+    fields, files = _parse(request, data)
     if others := [name for name in fields if name != "rows"]:
         raise Refused(
             f"The form's “{others[0][:40]}” is text. Send each image as a file, which in curl is "
@@ -49,9 +51,8 @@ def read_rows(request: HttpRequest, inputs: Sequence[Column]) -> list[dict[str, 
     return rows
 
 
-def _parse(request: HttpRequest) -> tuple[QueryDict, "MultiValueDict[str, Any]"]:
-    # Read first, because Django's parser limits neither files' sizes nor a chunked body.
-    data = body.read_bytes(request)
+def _parse(request: HttpRequest, data: bytes) -> tuple[QueryDict, "MultiValueDict[str, Any]"]:
+    # From bytes already read, because Django's parser limits neither files nor a chunked body.
     meta = {"CONTENT_TYPE": request.META["CONTENT_TYPE"], "CONTENT_LENGTH": len(data)}
     try:
         return MultiPartParser(meta, BytesIO(data), [MemoryFileUploadHandler()], "utf-8").parse()

@@ -80,13 +80,17 @@ class Predict(APIView):
     def post(self, request: Request, slug: str) -> HttpResponse:
         route = request.auth
         assert isinstance(route, Route)
+        # Before it takes a place, so that a stalled upload keeps nobody from the model.
+        data = body.read_bytes(request._request)
         with door.admit(route) as predictor:
             if request._request.content_type == "multipart/form-data":
-                rows = multipart.read_rows(request._request, predictor.inputs)
-                answer, data = predictor.predict_rows(rows), msgspec.json.encode({"rows": rows})
+                rows = multipart.read_rows(request._request, data, predictor.inputs)
+                data = msgspec.json.encode({"rows": rows})
             else:
-                data = body.read_bytes(request._request)
-                answer = predictor.predict_rows(body.parse_rows(data))
+                rows = body.parse_rows(data)
+            if predictor.pretrained:
+                body.require_few(rows)
+            answer = predictor.predict_rows(rows)
             probabilities = None if answer.probabilities is None else answer.probabilities.tolist()
             classes = predictor.target.classes
             sent = Prediction(

@@ -16,13 +16,15 @@ from projects.accounts.models import User
 from projects.teams.access import require
 from projects.teams.models import Project, Role
 from serving.models import Deployment, Version
-from serving.traffic.models import Answers, Draw, KeptRow, SentLabel
+from serving.traffic.models import Answers, Draw, DriftCheck, KeptRow, SentLabel
 from serving.traffic.recording.pocket import as_text
 from serving.traffic.recording.writing import expire, oldest_kept
 
+TEAM = (Role.OWNER, Role.MEMBER)
+
 
 def is_on_team(user: User, project: Project) -> bool:
-    return project.memberships.filter(user=user, role__in=[Role.OWNER, Role.MEMBER]).exists()
+    return project.memberships.filter(user=user, role__in=TEAM).exists()
 
 
 def require_team(user: User, project: Project) -> None:
@@ -55,7 +57,7 @@ def set_keeping(deployment: Deployment, *, keeps_requests: bool, keep_days: int,
         # First, because this takes the lock that the prediction server writes under.
         deployment.save(update_fields=["keeps_requests", "keep_days"])
         if not keeps_requests:
-            for model in (KeptRow, Answers, SentLabel, Draw):
+            for model in (KeptRow, Answers, SentLabel, Draw, DriftCheck):
                 model._default_manager.filter(version__deployment=deployment).delete()
         elif not was_keeping:
             # An empty draw, which tells the prediction server that a new period starts.

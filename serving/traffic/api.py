@@ -12,8 +12,8 @@ from projects.teams.routes import VisibleRoute
 from serving.models import Deployment, Version
 from serving.traffic import actions, adding, scoring
 from serving.traffic import serializers as shapes
+from serving.traffic.alerts import check_drift
 from serving.traffic.counts import PERIODS, traffic_of
-from serving.traffic.drift import drift_of
 from serving.traffic.models import Draw, KeptRow
 from serving.traffic.views import version_of
 
@@ -69,7 +69,7 @@ class Drift(OfDeployment):
     @of_a_version
     def get(self, request: Request, pk: int) -> Response:
         """How the latest requests, and a sample of all that are kept, differ from dev."""
-        return self.shown(drift_of(self.get_version()))
+        return self.shown(check_drift(self.get_version()))
 
 
 class SentLabels(OfDeployment):

@@ -147,6 +147,34 @@ class SentLabel(Kept):
         return f"The label of row {self.place} of answer {self.answer_id}"
 
 
+class DriftCheck(models.Model):
+    """The last look for drift in a version's traffic. It holds nothing of any row."""
+
+    version = models.OneToOneField(Version, models.CASCADE, related_name="drift_check")
+    # The newest kept row at the time.
+    last_row = models.BigIntegerField()
+    checked = models.DateTimeField()
+    status = models.CharField(max_length=10)
+    columns = models.JSONField(default=list)
+    # When the present drift was first found, and when the team was last told of any.
+    since = models.DateTimeField(null=True)
+    told = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.sentence
+
+    @property
+    def where(self) -> str:
+        more = f" and {len(self.columns) - 3:,} more" if self.columns[3:] else ""
+        return ", ".join(f"“{it}”" for it in self.columns[:3]) + more or "its predictions"
+
+    @property
+    def sentence(self) -> str:
+        if self.status == "drifted":
+            return f"Live traffic has drifted from dev in {self.where}."
+        return "No drift is found in live traffic."
+
+
 def read_label(text: str) -> Label | None:
     label: Label | None = msgspec.json.decode(text)
     return label

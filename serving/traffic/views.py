@@ -16,8 +16,8 @@ from projects.runs.reports import report_for
 from projects.web.charts import chart_response
 from serving.models import Deployment, Version
 from serving.traffic import actions, adding, scoring
+from serving.traffic.alerts import check_drift
 from serving.traffic.counts import PERIODS, Traffic, traffic_of
-from serving.traffic.drift import drift_of
 from serving.views import deployment_page, find
 
 
@@ -39,7 +39,7 @@ def live(request: SignedIn, pk: int) -> HttpResponse:
         traffic=_traffic(request, deployment),
         periods=PERIODS,
         period=request.GET.get("period", "day"),
-        drift=drift_of(version),
+        drift=check_drift(version),
         draws=draws,
         sent=scoring.score_sent(version),
         addable=adding.addable_rows(version).count(),

@@ -7,7 +7,7 @@ import threading
 import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from urllib.parse import urlsplit
 from urllib.request import Request
 
@@ -122,14 +122,17 @@ def test_promoting_and_rolling_back_under_load_drop_no_request(stack, deployment
     assert first[1:] != second[1:]
 
 
-def test_generated_requests_meet_no_server_error_and_the_document_is_true(stack, deployment):
+@pytest.mark.parametrize(("route", "met"), [("/predict", {200, 400}), ("/labels", {400})])
+def test_generated_requests_meet_no_server_error_and_the_document_is_true(
+    stack, deployment, route, met
+):
     address = deployment["predict_url"].replace("/predict", "/openapi.json")
     headers = {"Authorization": f"Bearer {deployment['key']}"}
     served = json.load(stack.caller.open(Request(address, headers=headers)))
     assert served == stack.caller.api(f"deployments/{deployment['id']}/openapi.json")
     row = served["components"]["schemas"]["Row"]
     assert row["required"] == ["tenure", "calls", "plan", "bill"]
-    operation = schemathesis.openapi.from_dict(served)["/predict"]["POST"]
+    operation = schemathesis.openapi.from_dict(served)[route]["POST"]
     seen, checks = set(), [not_a_server_error, status_code_conformance, response_schema_conformance]
 
     @given(st.one_of(*(operation.as_strategy(mode) for mode in schemathesis.GenerationMode)))
@@ -142,7 +145,24 @@ def test_generated_requests_meet_no_server_error_and_the_document_is_true(stack,
     with requests.Session() as session:
         session.trust_env = False
         ask()
-    assert seen >= {200, 400}
+    assert seen >= met
+
+
+def test_stalled_uploads_keep_nobody_from_the_model(stack, deployment):
+    stack.post(f"runs/{stack.run_id}/deployments/")  # With two, each has only its own places.
+    wait_for(lambda: statuses(deployment) == {200})
+    parts = urlsplit(deployment["predict_url"])
+    headers = {"Authorization": f"Bearer {deployment['key']}", "Content-Length": len(BODY)}
+    with ExitStack() as open_ones:
+        stalled = [http.client.HTTPConnection(parts.netloc, timeout=120) for _ in range(12)]
+        for connection in stalled:
+            open_ones.enter_context(closing(connection))
+            connection.request("POST", parts.path, BODY[:10], headers)
+        assert statuses(deployment) == {200}
+        # They are still being waited for, so the others did not merely outlast them.
+        for connection in stalled:
+            connection.send(BODY[10:])
+        assert {connection.getresponse().status for connection in stalled} == {200}
 
 
 def test_a_deployment_stops_and_restarts(stack, deployment):

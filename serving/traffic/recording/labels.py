@@ -63,8 +63,9 @@ class Labels(views.Predict):
         assert isinstance(route, Route)
         if not route.keeps_requests:
             raise Refused(NOT_KEEPING)
+        data = body.read_bytes(request._request)
         with views.door.admit(route) as predictor:
-            answer_id, labels = _read(body.read_bytes(request._request), predictor.target)
+            answer_id, labels = _read(data, predictor.target)
         with _turns.taken():
             keep_labels(route, answer_id, labels)
         return JsonResponse({"kept": sum(label is not None for label in labels)})
