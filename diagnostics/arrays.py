@@ -1,5 +1,7 @@
 """The one container for stored results: a JSON header and plain arrays. Never a pickle."""
 
+import math
+import tokenize
 import zipfile
 from collections.abc import Mapping
 from typing import IO, Any, TypeVar
@@ -12,6 +14,12 @@ from diagnostics.errors import Refused
 
 Header = TypeVar("Header")
 Arrays = Mapping[str, NDArray[Any]]
+
+# zipfile raises RuntimeError for a flag, and NumPy the last four for an array's header.
+_DAMAGE = (
+    *(zipfile.BadZipFile, KeyError, ValueError, EOFError, RuntimeError),
+    *(tokenize.TokenError, SyntaxError, TypeError, OverflowError),
+)
 
 
 class _Envelope(msgspec.Struct):
@@ -33,6 +41,8 @@ def save(file: IO[bytes], kind: str, version: int, header: object, arrays: Array
 def load(file: IO[bytes], kind: str, version: int, shape: type[Header]) -> tuple[Header, Arrays]:
     try:
         with zipfile.ZipFile(file) as archive:
+            if any(it.compress_type or it.header_offset < 0 for it in archive.infolist()):
+                raise ValueError("it is not packed as it was written")
             envelope = msgspec.json.decode(archive.read("header.json"), type=_Envelope)
             if (envelope.kind, envelope.version) != (kind, version):
                 raise Refused(
@@ -40,10 +50,21 @@ def load(file: IO[bytes], kind: str, version: int, shape: type[Header]) -> tuple
                     f"this release reads a {kind} in format {version}."
                 )
             arrays = {
-                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                name.removesuffix(".npy"): _array(archive, name)
                 for name in archive.namelist()
                 if name.endswith(".npy")
             }
         return msgspec.json.decode(envelope.header, type=shape), arrays
-    except (zipfile.BadZipFile, KeyError, ValueError, EOFError) as error:
+    except _DAMAGE as error:
         raise Refused(f"The stored {kind} is damaged: {error}") from error
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
+    with archive.open(name) as member:
+        # NumPy would reserve whatever size is stated, and stopping short would skip the checksum.
+        np.lib.format.read_magic(member)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        if member.tell() + math.prod(shape) * dtype.itemsize != archive.getinfo(name).file_size:
+            raise ValueError(f"{name} does not have the size of its shape")
+        member.seek(0)
+        return np.lib.format.read_array(member)

@@ -102,8 +102,10 @@ def _require_own_choice(predictor: Predictor, binder: Binder, ids: Ints) -> None
     signature, graph = binder.vetted.signature, graph_of(predictor)
     if not signature.choice or len(signature.labels) != len(graph.order):
         return
-    labelling = structs.replace(graph, output=signature.choice, order=())
-    choosing = replace(predictor, fitted=labelling)
+    labelling = structs.replace(
+        graph, output=signature.choice, scores="quantity", order=(), classes=0
+    )
+    choosing = replace(predictor, target=replace(predictor.target, classes=()), fitted=labelling)
     chosen = raw_scores(choosing, binder.table, ids)[:, 0].astype(str)
     shares = predict_ids(predictor, binder.table, ids).probabilities
     assert shares is not None

@@ -12,9 +12,9 @@ from diagnostics.errors import Refused
 from diagnostics.onnx.declaration import Port, Signature
 from diagnostics.onnx.formats import EXPORTS
 from diagnostics.outside.answers import some
+from diagnostics.predictor.feeds import NUMBERS
 
 _STANDARD = {"": "", "ai.onnx": "", "ai.onnx.ml": "ai.onnx.ml"}
-_TYPES = ("float16", "float32", "float64", "uint8", "int8", "int16", "int32", "int64", "bool")
 # Bytes held for each byte of the file, as measured on a dense layer and on a random forest.
 _MEMORY_OF_WEIGHTS, _MEMORY_OF_TREES = 3, 14
 
@@ -123,7 +123,7 @@ def _unzip_maps(graph: onnx.GraphProto) -> None:
 def _signature(graph: onnx.GraphProto, labels: tuple[str, ...]) -> Signature:
     weights = {it.name for it in graph.initializer}
     inputs = tuple(_port(it) for it in graph.input if it.name not in weights)
-    if odd := [it.name for it in inputs if it.dtype not in (*_TYPES, "object")]:
+    if odd := [it.name for it in inputs if it.dtype not in (*NUMBERS, "object")]:
         raise _refusal(f"An input must be a tensor of numbers or text, unlike {some(odd)}.")
     outputs = tuple(it for it in map(_port, graph.output) if it.dtype.startswith("float"))
     if not (inputs and outputs):

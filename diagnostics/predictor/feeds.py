@@ -1,6 +1,7 @@
 """From a row's cells to the tensors that an uploaded graph reads."""
 
 import io
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from diagnostics.columns import plain_number
 from diagnostics.errors import Refused
+from diagnostics.predictor.compiled import require
 from diagnostics.predictor.encoder import Cells, Encoder
 
 Channels = Literal["rgb", "bgr", "grey"]
@@ -19,6 +21,7 @@ Tensor = NDArray[Any]
 # Gives the tensor for the rows from one position up to another.
 Filler = Callable[[Cells, slice], Tensor]
 
+NUMBERS = ("float16", "float32", "float64", "uint8", "int8", "int16", "int32", "int64", "bool")
 _LONGEST_SIDE = 8_192
 
 
@@ -89,6 +92,21 @@ class Feed:
     # What stands for a gap. None is NaN.
     missing_number: float | None = None
     missing_code: float | None = None
+
+    def check(self, encoder: Encoder) -> None:
+        width = size = len(self.features)
+        kinds = ["number", "category", "boolean", *["text"] * (self.dtype == "object")]
+        if picture := self.picture:
+            sides = picture.height, picture.width
+            require(0 < min(sides) <= max(sides) <= (picture.resize or max(sides)), "image size")
+            require(max(*sides, picture.resize or 0) <= _LONGEST_SIDE and size == 1, "image size")
+            require(picture.resize != 0, "image size")
+            width, kinds = 1 if picture.channels == "grey" else 3, ["image"]
+            size = width * math.prod(sides)
+        require(self.dtype in NUMBERS or (self.dtype == "object" and not picture), "type of input")
+        require({it.column for it in self.features} <= set(encoder.names(*kinds)), "input columns")
+        require(min(self.shape, default=1) > 0 and math.prod(self.shape) == size, "shape of input")
+        require({len(self.centre), len(self.spread)} <= {1, width}, "scaling")
 
     def filler(self, encoder: Encoder) -> Filler:
         if self.picture:

@@ -62,12 +62,18 @@ class Fitted:
     # The second class is predicted above this probability. None takes the likeliest class.
     threshold: float | None = None
 
+    @property
+    def several(self) -> bool:
+        """Whether it answers for several labels."""
+        return self.link in ("each_log_odds", "each_chance")
+
     def check(self, encoder: Encoder, classes: int) -> None:
         require(self.classes == classes and (self.link == "quantity") == (classes == 0), "classes")
         require_array(self.present, np.int64, (2 if self.link == "log_odds" else -1,), "classes")
         require_within(self.present, 0, classes, "classes")
         require(len(self.present) or not classes, "classes")
         require(self.threshold is None or classes == 2, "threshold")
+        require(not self.several or len(self.present) == classes, "labels")
         self.layout.check(encoder)
         outputs = 1 if self.link in ("quantity", "log_odds") else len(self.present)
         self.model.check(self.layout, outputs)
@@ -86,7 +92,7 @@ class Fitted:
     def answers(self, scores: Floats) -> tuple[Floats, Floats | None]:
         if self.link == "quantity":
             return scores[:, 0] * self.scale + self.centre, None
-        if self.link in ("each_log_odds", "each_chance"):
+        if self.several:
             # The logistic function, in a form that cannot overflow.
             chances = scores if self.link == "each_chance" else (1 + np.tanh(scores / 2)) / 2
             return (chances > 0.5).astype(np.float64), chances

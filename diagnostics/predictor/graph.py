@@ -40,8 +40,12 @@ class Graph(msgspec.Struct, frozen=True, eq=False, array_like=True, dict=True):
         require_array(self.model, np.uint8, (-1,), "graph")
         require(self.classes == classes and (self.scores == "quantity") == (not classes), "classes")
         require(set(self.order) <= set(range(classes)), "classes")
+        require(len(self.order) > 1 or not classes, "classes")
+        require(self.batch is None or 0 < self.batch <= LARGEST_BATCH, "batch")
         read = {feature.column for feed in self.feeds for feature in feed.features}
         require(read == {column.name for column in encoder.inputs}, "input columns")
+        for feed in self.feeds:
+            feed.check(encoder)
 
     @cached_property
     def keeper(self) -> Keeper:

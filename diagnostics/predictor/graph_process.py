@@ -1,14 +1,6 @@
-"""The process in which one uploaded graph runs, and what passes to it and from it.
+"""What runs in an uploaded graph's own process, and what passes to it and from it."""
 
-Messages are MessagePack, never pickles: whatever a faulty graph does here ends here.
-"""
-
-import os
-import signal
-import sys
-import threading
 import time
-from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -43,7 +35,6 @@ class Call(msgspec.Struct, array_like=True):
     output: str
     # Of an output with more values than this, only the shape is sent back.
     most: int
-    seconds: float
 
 
 class Reply(msgspec.Struct, array_like=True):
@@ -53,42 +44,24 @@ class Reply(msgspec.Struct, array_like=True):
     cpu_seconds: float = 0.0
 
 
-def _serve(line: Connection, load_seconds: float) -> None:
-    # Left unhandled, the alarm ends the process even in the middle of an operator.
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.setitimer(signal.ITIMER_REAL, load_seconds)
-    session: InferenceSession | None = None
-    while True:
-        message, reply = line.recv_bytes(), Reply()
-        try:
-            if session is None:
-                session = runtime.session(message, threads=1)
-            else:
-                reply = _answer(session, msgspec.msgpack.decode(message, type=Call))
-        except Exception as error:  # noqa: BLE001  (ONNX Runtime's share no other base class)
-            reply = Reply(f"{' '.join(str(error).split()):.400}")
-        del message
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        line.send_bytes(msgspec.msgpack.encode(reply))
+_sessions: list["InferenceSession"] = []
 
 
-def _answer(session: "InferenceSession", call: Call) -> Reply:
-    signal.setitimer(signal.ITIMER_REAL, call.seconds)
+def answer(message: bytes) -> bytes:
+    """The first message is the graph, and each later one a `Call`. Each gets a `Reply`."""
+    reply = Reply()
+    try:
+        if _sessions:
+            reply = _run(_sessions[0], msgspec.msgpack.decode(message, type=Call))
+        else:
+            _sessions.append(runtime.session(message, threads=1))
+    except Exception as error:  # noqa: BLE001  (ONNX Runtime's share no other base class)
+        reply = Reply(f"{' '.join(str(error).split()):.400}")
+    return msgspec.msgpack.encode(reply)
+
+
+def _run(session: "InferenceSession", call: Call) -> Reply:
     began = time.thread_time()
     (said,) = session.run([call.output], {name: it.tensor for name, it in call.inputs.items()})
     packed = Packed.of(said) if said.size <= call.most else None
     return Reply(None, said.shape, packed, time.thread_time() - began)
-
-
-def _end_with_parent() -> None:
-    """The parent holds the other end of standard input, which closes even if it is killed."""
-    os.read(0, 1)
-    os._exit(0)
-
-
-def main() -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    try:
-        _serve(Connection(int(sys.argv[1])), float(sys.argv[2]))
-    except (EOFError, ConnectionError):
-        os._exit(0)

@@ -18,7 +18,7 @@ from diagnostics.reading.blocks import Block, Text, count_lines, is_ascii, map_b
 from diagnostics.reading.dialect import SAMPLE_BYTES, Plain, make_plain
 from diagnostics.reading.layout import find_table
 from diagnostics.reading.options import ReadOptions
-from diagnostics.reading.sheet import Grid, Sheet, check_size
+from diagnostics.reading.sheet import PADDING, Grid, Sheet, check_padding, check_size
 from diagnostics.reading.wording import count
 
 ENCODINGS = (
@@ -86,6 +86,9 @@ def _read_grid(plain: Plain) -> Grid:
     # Quoted line breaks and empty lines are not rows, so this only turns away hopeless files.
     if count_lines(plain.data[: limits.MB]) * len(plain.data) > 20 * limits.ROWS * limits.MB:
         check_size(count_lines(plain.data) // 20, 0)
+    # Arrow makes a whole row of an empty line. A narrow table cannot grow much by that.
+    if width > PADDING:
+        check_padding(count_lines(plain.data) * width, len(plain.data))
     with suppress(Refused):
         # Arrow's threads keep their memory after the text is freed, so ours do what they can.
         parse = partial(_parse, plain=plain, width=width)
@@ -110,7 +113,7 @@ def _read_ragged_grid(plain: Plain, width: int) -> Grid:
     widths = np.full(total, width, np.int32)
     widest = max([width, *odd])
     check_size(0, widest)
-    if widest > width and total * widest > max(20 * len(plain.data), 10_000_000):
+    if widest > width and total * widest > max(PADDING * len(plain.data), 10_000_000):
         raise Refused(
             f"Line {odd[widest][0][0] + 1:,} has {widest:,} cells, but most lines have {width}.",
             field="file",

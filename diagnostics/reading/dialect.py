@@ -170,7 +170,8 @@ def _is_well_formed(data: Text, delimiter: str, quote: str, inside: str) -> bool
 
 def _lines_are_even(data: Text, delimiter: str) -> bool:
     mark = delimiter.encode()
-    counts = {line.count(mark) for line in io.BytesIO(data) if line.strip()}
+    lines = (line for stretch in io.BytesIO(data) for line in stretch.splitlines())
+    counts = {line.count(mark) for line in lines if line.strip()}
     return len(counts) == 1 and data.find(b"\n") >= 0
 
 

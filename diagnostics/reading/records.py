@@ -16,7 +16,7 @@ from diagnostics.errors import Refused
 from diagnostics.reading.layout import find_table
 from diagnostics.reading.options import ReadOptions
 from diagnostics.reading.result import Format
-from diagnostics.reading.sheet import Grid, Sheet, check_size, column_names
+from diagnostics.reading.sheet import Grid, Sheet, check_padding, check_size, column_names
 from diagnostics.reading.wording import count
 
 _NOT_A_TABLE = "The JSON holds no table. Use a list of objects, with one object for each row."
@@ -32,6 +32,8 @@ def read_parquet(data: bytes, options: ReadOptions) -> Sheet:
             limit = limits.UNPACKED_BYTES // limits.GB
             raise Refused(f"Unpacked, the table is over the limit of {limit} GB.", field="file")
         table = file.read()
+        # Arrow takes a file's word for it that its text is UTF-8.
+        table.validate(full=True)
         # pandas stores the row labels of a filtered frame under such a name.
         kept = [at for at, name in enumerate(table.column_names) if "__index_level_" not in name]
         columns = [_from_arrow(table.column(at)) for at in kept]
@@ -108,11 +110,13 @@ def _rows_within(document: Any) -> Iterable[Any]:
 def _read_records(records: Iterable[Any], options: ReadOptions) -> Sheet:
     columns: dict[str, list[str]] = {}
     lists: list[list[str]] = []
-    rows = 0
+    rows = written = 0
     for record in records:
         if isinstance(record, list) and not rows:
             lists.append([_json_text(cell) for cell in record])
         elif isinstance(record, dict) and not lists:
+            written += len(record)
+            check_padding(rows * max(len(columns), len(record)), written)
             for name, value in record.items():
                 cells = columns.setdefault(name, [])
                 cells.extend([""] * (rows - len(cells)))
@@ -125,6 +129,7 @@ def _read_records(records: Iterable[Any], options: ReadOptions) -> Sheet:
         sheet = find_table(Grid.of(lists), options)
         sheet.format = "json"
         return sheet
+    check_padding(rows * len(columns), written)
     padded = [_from_python(cells + [""] * (rows - len(cells))) for cells in columns.values()]
     return _sheet(list(columns), padded, "json", options)
 

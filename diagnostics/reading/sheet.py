@@ -16,6 +16,8 @@ from diagnostics.reading.options import DecimalMark, ReadOptions
 from diagnostics.reading.result import Format
 
 BLANK = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
+# A table may have this many cells for each byte or value written, and in any case the second.
+PADDING, _PADDED_CELLS = 20, 20_000_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Grid:
     def of(cls, rows: list[list[str]]) -> "Grid":
         width = max(map(len, rows), default=0)
         check_size(0, width)
+        check_padding(len(rows) * width, sum(map(len, rows)))
         columns = [
             pa.chunked_array([[row[at] if at < len(row) else "" for row in rows]], pa.string())
             for at in range(width)
@@ -108,6 +111,16 @@ def check_size(rows: int, columns: int) -> None:
     if columns > limits.COLUMNS:
         raise Refused(
             f"The table has {columns:,} columns; the limit is {limits.COLUMNS:,}.", field="file"
+        )
+
+
+def check_padding(cells: int, written: int) -> None:
+    """Short rows are filled out, so a small file could otherwise become a table of gigabytes."""
+    if cells > max(PADDING * written, _PADDED_CELLS):
+        raise Refused(
+            f"Nearly all of the table would be empty: its rows are far shorter than its columns "
+            f"are many. Such a table can have {_PADDED_CELLS:,} cells.",
+            field="file",
         )
 
 

@@ -1,69 +1,48 @@
 """Excel and OpenDocument workbooks."""
 
-import io
-from functools import partial
+import msgspec
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
-
-from diagnostics.columns import plain_number
+from diagnostics import limits
+from diagnostics.confinement import Confined, Stopped
 from diagnostics.errors import Refused
 from diagnostics.reading.layout import find_table
 from diagnostics.reading.options import ReadOptions
-from diagnostics.reading.sheet import Grid, Sheet, check_size
+from diagnostics.reading.sheet import Grid, Sheet
 from diagnostics.reading.wording import quoted
+from diagnostics.reading.workbook_process import STRAY_CELL, Opened, open_workbook
 
-_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+# What opening may take, and how much more for each megabyte of the file.
+_BYTES, _BYTES_PER_MB = 500 * limits.MB, 100 * limits.MB
+_SECONDS, _SECONDS_PER_MB = 60, 10
 
 
 def read_workbook(data: bytes, options: ReadOptions) -> Sheet:
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        listing = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-        listing.sort(key=lambda each: each.visible != SheetVisibleEnum.Visible)
-        names = tuple(each.name for each in listing)
-        chosen = _choose_sheet(book, names, options.sheet)
-        check_size(0, chosen.width)
-        rows = chosen.to_python(skip_empty_area=False)
-    except CalamineError as error:
-        if isinstance(error, PasswordError) or _ENCRYPTED_STREAM in data:
-            raise Refused(
-                "The workbook is encrypted. Save it without a password.", field="file"
-            ) from error
-        raise Refused(f"The workbook is damaged: {error}.", field="file") from error
-    if not rows:
-        raise Refused(f"The sheet “{chosen.name}” is empty.", field="sheet")
-    sheet = find_table(Grid.of([[_text(cell) for cell in row] for row in rows]), options)
-    sheet.format, sheet.sheets = "workbook", names
-    sheet.decided = sheet.decided.updated(ReadOptions(sheet=chosen.name))
-    if others := [name for name in names if name != chosen.name]:
-        sheet.notes.insert(0, f"Read the sheet “{chosen.name}” and left out {quoted(*others)}.")
+    book = _open(data, options.sheet)
+    if book.refusal:
+        raise Refused(book.refusal[0], field=book.refusal[1])
+    if not book.rows:
+        raise Refused(f"The sheet “{book.chosen}” is empty.", field="sheet")
+    sheet = find_table(Grid.of(book.rows), options)
+    sheet.format, sheet.sheets = "workbook", book.sheets
+    sheet.decided = sheet.decided.updated(ReadOptions(sheet=book.chosen))
+    if others := [name for name in book.sheets if name != book.chosen]:
+        sheet.notes.insert(0, f"Read the sheet “{book.chosen}” and left out {quoted(*others)}.")
     return sheet
 
 
-def _choose_sheet(
-    book: CalamineWorkbook, names: tuple[str, ...], name: str | None
-) -> CalamineSheet:
-    load = partial(book.get_sheet_by_name, load_merged_cells=False)
-    if not names:
-        raise Refused("The workbook has no sheet of cells.", field="file")
-    if name is None:
-        # A cover sheet is mostly a single column of remarks.
-        sheets = map(load, names)
-        table = next((each for each in sheets if each.height > 1 and each.width > 1), None)
-        return table or load(names[0])
-    if name not in names:
-        raise Refused(f"There is no sheet “{name}”, only {quoted(*names)}.", field="sheet")
-    return load(name)
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return plain_number(cell) if isinstance(cell, float) else str(cell)
+def _open(data: bytes, sheet: str | None) -> Opened:
+    size, process = len(data) // limits.MB, Confined(open_workbook)
+    seconds = _SECONDS + size * _SECONDS_PER_MB
+    most = min(_BYTES + size * _BYTES_PER_MB, limits.UNPACKED_BYTES)
+    try:
+        reply = process.call(msgspec.msgpack.encode((data, sheet)), seconds, most)
+    except Stopped as stopped:
+        cause = {
+            "time": f"Opening the workbook passed the limit of {seconds:,} s",
+            "memory": f"Opening the workbook passed the memory limit of {most // limits.MB:,} MB",
+            "crash": "The workbook is damaged, or too large to open",
+        }[stopped.why]
+        raise Refused(f"{cause}. {STRAY_CELL}", field="file") from stopped
+    finally:
+        process.stop()
+    return msgspec.msgpack.decode(reply, type=Opened)

@@ -50,7 +50,7 @@ def answer(predictor, area):
 
 def process_of(predictor):
     with predictor.fitted.keeper.process() as process:
-        return psutil.Process(process._child.pid)
+        return psutil.Process(process.pid)
 
 
 def test_a_graph_is_stopped_at_its_memory_limit_and_answers_the_next_request(monkeypatch):
