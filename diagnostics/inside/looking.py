@@ -10,6 +10,7 @@ from diagnostics.inside.results import HeatMap, Inside, Sheet, TopWords
 from diagnostics.inside.words import top_words
 from diagnostics.predictions import Predictions
 from diagnostics.predictor import Predictor
+from diagnostics.predictor.graph import Graph
 from diagnostics.progress import Progress, silent
 from diagnostics.split import Split
 from diagnostics.table import Table
@@ -33,6 +34,8 @@ def look_inside(
 ) -> Inside:
     """Neither test rows nor `sealed` ones are read. With `row`, only its image is explained."""
     names = [column.name for column in predictor.inputs]
+    # Of an uploaded model only the answers are known, not the layers or how it reads words.
+    ours = not isinstance(predictor.fitted, Graph)
     closed = np.union1d(sealed, split.ids_in("test"))
     if row is not None and (row in closed or row not in split.ids):
         raise Refused(f"Row {row} is sealed, or is not in this split.", field="row")
@@ -46,19 +49,20 @@ def look_inside(
         pictured = np.setdiff1d(table.frame[column].dropna().index, closed)
         if row is None:
             ids = _examples(table, predictor, said, np.intersect1d(split.ids_in("dev"), pictured))
-            filters += filters_of(predictor, column)
+            filters += filters_of(predictor, column) if ours else []
         else:
             ids = np.intersect1d(pictured, row)
         labels = table.rows(ids, predictor.target.columns)
         for at, (cells, label) in enumerate(zip(table.rows(ids, names), labels, strict=True)):
             progress(0.9 * at / len(ids), f"Hiding patches of image {at + 1} of {len(ids)}")
             maps.append(heat_map(predictor, int(ids[at]), cells, column, in_words(label)))
-        for first in ids[:1].tolist():
+        for first in ids[:1].tolist() if ours else []:
             activations += activations_of(predictor, column, first, table.frame[column].loc[first])
     if row is not None and not maps:
         raise Refused(f"Row {row} has no image that this model reads.", field="row")
     training = np.setdiff1d(split.ids_in("train"), closed)
-    for column in (it.name for it in predictor.inputs if it.type == "text" and row is None):
+    worded = [it.name for it in predictor.inputs if it.type == "text"]
+    for column in worded if ours and row is None else []:
         progress(0.9 if maps else 0.3, f"Trying each word of “{column}”")
         texts = table.frame[column].loc[sample(training, _TEXTS).tolist()].dropna().tolist()
         contexts = table.rows(sample(training, _CONTEXTS if names[1:] else 1), names)

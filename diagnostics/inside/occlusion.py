@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Mapping
 from itertools import product
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -36,7 +37,7 @@ def heat_map(
     own = predictor.predict_rows([row])
     # The whole image goes the same way as the patched ones, so that compression changes all alike.
     variants = [colours, *(_hidden(colours, *patch) for patch in _PATCHES)]
-    answer = predictor.predict_rows([{**row, column: _as_cell(it)} for it in variants])
+    answer = _one_by_one(predictor, [{**row, column: _as_cell(it)} for it in variants])
     place, explained = _explained(predictor, own)
     scores = scores_of(answer)[:, place]
     losses = (
@@ -66,6 +67,14 @@ def in_words(labels: Mapping[str, Cell]) -> str:
         for name, value in labels.items()
         if value is not None
     )
+
+
+def _one_by_one(predictor: Predictor, rows: list[dict[str, Cell]]) -> Answer:
+    """An uploaded model has a time limit for each request, which fifty images could pass."""
+    answers = [predictor.predict_rows([row]) for row in rows]
+    shares = [it.probabilities for it in answers if it.probabilities is not None]
+    said: list[Any] = [it.predictions[0] for it in answers]
+    return Answer(said, np.concatenate(shares) if shares else None, [])
 
 
 def _explained(predictor: Predictor, own: Answer) -> tuple[int, str]:

@@ -16,10 +16,11 @@ from projects.teams.access import require
 
 def readable(run: Run) -> set[str]:
     """Which of "image" and "text" there is something to show for."""
-    if run.recipe.claims or not run.predictor:
+    if not run.predictor:
         return set()
     inputs = run.load_outputs().inputs
-    return {"image", "text"} & {it.type for it in run.split.dataset.columns if it.name in inputs}
+    kinds = {"image"} if run.recipe.claims else {"image", "text"}
+    return kinds & {it.type for it in run.split.dataset.columns if it.name in inputs}
 
 
 def start_inspection(run: Run, *, row: int | None = None, by: User) -> Inspection:
@@ -27,7 +28,11 @@ def start_inspection(run: Run, *, row: int | None = None, by: User) -> Inspectio
     require(by, run.project, "edit")
     evaluation_of(run)
     if not (kinds := readable(run)):
-        raise Refused(f"{run} is not a model of images or text that was trained here.", field="run")
+        raise Refused(
+            f"{run} is not a model of images or text that was trained here, nor one of images "
+            "that was uploaded in ONNX.",
+            field="run",
+        )
     if row is not None:
         if "image" not in kinds:
             raise Refused(f"{run} reads no images, so it has no heat maps.", field="row")

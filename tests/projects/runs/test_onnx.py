@@ -1,6 +1,7 @@
 import io
 import json
 import pickle
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,10 @@ from onnx import TensorProto
 
 from projects.runs.models import Run
 from projects.runs.onnx.models import OnnxModel
+from tests.backbones import marked_photos
 from tests.examples import as_csv, customers
-from tests.graphs import by_tenure, chance_of_yes, linear, model_of, node, port
-from tests.scenes import make_split, post
+from tests.graphs import by_tenure, chance_of_yes, linear, mean_colour, model_of, node, photo, port
+from tests.scenes import make_split, post, upload
 
 TENURE = {"inputs": {"x": ["tenure"]}}
 
@@ -155,3 +157,19 @@ def test_a_model_of_a_quantity_is_declared_in_the_form_and_accepted(team, datase
     assert Run.objects.get().load_predictor().predict_rows(rows).predictions == pytest.approx(
         [31, 23]
     )
+
+
+def test_an_image_model_gets_heat_maps_of_what_it_reads(team, jobs_run):
+    packed = io.BytesIO(marked_photos())
+    with zipfile.ZipFile(packed, "a") as archive:
+        for at in range(20):
+            archive.writestr(f"green/{at}.png", photo((10 * at, 250, 0)))
+    split = make_split(team, upload(team, packed.getvalue(), "photos.zip"), "label")
+    declared = {"classes": ["red", "green", "blue"], "scores": "logits"}
+    run = accept(team, send(team, split, mean_colour(), declared))
+    assert f"/runs/{run.pk}/inside/" in team.member.pages.get(f"/runs/{run.pk}/").text
+    made = post(team.member, f"runs/{run.pk}/inspections/")
+    found = team.member.api.get(f"/api/v1/inspections/{made['id']}/").json()["result"]
+    assert len(found["heat_maps"]) == 6 and not found["filters"] and not found["activations"]
+    marked = [it for it in found["heat_maps"] if it["predicted"] == it["actual"] != "green"]
+    assert marked and all("top left" in it["sentence"] for it in marked)
