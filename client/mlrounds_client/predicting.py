@@ -30,7 +30,17 @@ class Translator:
         predict = getattr(model, "predict", model)
         if not callable(predict):
             raise Refused('Pass a model, a function, or arrays by part: {"train": …, "dev": …}.')
-        table = self._table(predict(rows), part, rows.index)
+        try:
+            said = predict(rows)
+        except (TypeError, AttributeError) as error:
+            if not hasattr(predict, "forward"):
+                raise
+            raise Refused(
+                "A PyTorch network takes tensors, but was given the rows as a DataFrame. Pass a "
+                "function that encodes them as in training, such as "
+                "lambda X: net.eval()(encode(X)).softmax(1)."
+            ) from error
+        table = self._table(said, part, rows.index)
         if not (self._classes and hasattr(model, "predict_proba") and "predicted" in table):
             return table
         own = getattr(model, "classes_", None)

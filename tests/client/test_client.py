@@ -240,3 +240,17 @@ def test_results_alone_make_a_run_once_and_their_photos_leave_small(relay, team,
     assert offline.evaluation.report.errors.reference.value == 0.01
     with pytest.raises(mlrounds_client.Refused, match="'pixels' must hold plain"):
         project.log(table.assign(pixels=list(np.zeros((50, 4)))))
+
+
+def test_a_bare_pytorch_network_is_told_how_to_pass_it():
+    class Network:
+        def forward(self, rows):
+            raise TypeError("linear(): argument 'input' must be Tensor, not DataFrame")
+
+        __call__ = forward
+
+    parts, translator = {"dev": pd.DataFrame({"age": [1.0]})}, Translator(["no", "yes"], None)
+    with pytest.raises(mlrounds_client.Refused, match="Pass a function that encodes"):
+        translator.predict(Network(), parts)
+    with pytest.raises(TypeError, match="must be Tensor"):
+        translator.predict(lambda rows: Network()(rows), parts)
