@@ -86,7 +86,7 @@ def erase_account(user: User, *, by_operator: bool = False) -> None:
 
     _leave_projects(user)
     alias, students = f"Former member {user.pk}", list(lines)
-    known_as = [(it.name, it.email) for it in (user, *students)]
+    known_as = [(user.name, user.email), *((it.name, it.email) for it in students)]
     scrubber = Scrubber({name for name, _ in known_as if name}, {it for _, it in known_as}, alias)
     Notification.objects.filter(Q(user=user) | Q(by=user)).delete()
     scrub(scrubber, projects, [course.pk for course in course_list])

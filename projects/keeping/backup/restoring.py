@@ -11,7 +11,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from botocore.exceptions import BotoCoreError, ClientError
 from django.conf import settings
 from django.core.cache import cache
 from django.core.files.storage import storages
@@ -37,6 +39,13 @@ class Restored:
     altered: Counter[str]
 
 
+class _Migrate(migrate.Command):
+    def migration_progress_callback(self, action: str, *_: Any, **__: Any) -> None:
+        """Postgres migrates in the restore's one transaction, so no commit clears its checks."""
+        if action == "apply_success" and connection.vendor == "postgresql":
+            connection.check_constraints()
+
+
 def restore(path: Path, *, keep_secret: bool = False) -> Restored:
     """With `keep_secret` the site goes on with its own key, and what the old one signed lapses."""
     renamed: dict[str, str] = {}
@@ -51,13 +60,13 @@ def restore(path: Path, *, keep_secret: bool = False) -> Restored:
                     for name, new_name in _stored_files(archive, manifest):
                         renamed[name] = new_name
                     altered = _load_rows(archive, manifest, renamed)
-                    call_command(migrate.Command(), verbosity=0, interactive=False)
+                    call_command(_Migrate(), verbosity=0, interactive=False)
                     running = Job.objects.filter(status=Status.RUNNING)
                     running.update(status=Status.QUEUED, progress=0, stage="")
                     # It is keyed by ids, and may be an earlier site's.
                     cache.clear()
                     _adopt(secret)
-    except (OSError, DatabaseError, sqlite3.Error) as error:
+    except (OSError, DatabaseError, sqlite3.Error, BotoCoreError, ClientError) as error:
         raise Refused(f"Nothing was restored: {error}") from error
     return Restored(manifest, altered)
 
@@ -153,6 +162,8 @@ def _load_rows(
     archive: zipfile.ZipFile, manifest: Manifest, renamed: dict[str, str]
 ) -> Counter[str]:
     database, loader = connections[DEFAULT_DB_ALIAS], rows.Loader(renamed)
+    # This also defers checks again, where adding a column has made them immediate.
+    database.check_constraints()
     for model in schema.models_after(manifest.migrations):
         table = manifest.tables[name := model._meta.db_table]
         with archive.open(table_member(name)) as lines:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 import msgspec
+from botocore.exceptions import BotoCoreError, ClientError
 from django.conf import settings
 from django.core.files.storage import storages
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections, transaction
@@ -52,6 +53,8 @@ def back_up(path: Path) -> Manifest:
         raise Refused(f"No backup was written to {path}: {error.strerror or error}.") from error
     except (OperationalError, sqlite3.Error) as error:
         raise Refused(f"No backup was written, because the database failed: {error}") from error
+    except (BotoCoreError, ClientError) as error:
+        raise Refused(f"No backup was written, because S3 failed: {error}") from error
     return manifest
 
 
@@ -85,7 +88,7 @@ def _write(file: IO[bytes]) -> Manifest:
             for model in schema.models_after(steps):
                 name = model._meta.db_table
                 tables[name] = Table(
-                    [field.column for field in rows.fields_of(model)],
+                    [str(field.column) for field in rows.fields_of(model)],
                     add(table_member(name), rows.read(model, alias, files)),
                     schema.last_id(connections[alias], model),
                 )
