@@ -1,7 +1,12 @@
+import io
+import json
+
 import psycopg
 import pytest
+import requests
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
+from mlrounds_client.connection import Connection, Unreachable
 
 from projects.web.outages import DATABASE_AWAY, DISK_FULL, outage_behind
 from tests.projects.jobs.kinds import fill_disk, fill_sqlite
@@ -73,3 +78,16 @@ def test_postgres_is_read_by_its_codes(cause, outage):
     error = OperationalError()
     error.__cause__ = cause()
     assert outage_behind(error) is outage
+
+
+def test_the_client_passes_on_why_the_site_could_not_save(monkeypatch):
+    reply = requests.Response()
+    reply.status_code, reply.headers["Content-Type"] = 507, "application/json"
+    reply.raw = io.BytesIO(json.dumps({"detail": DISK_FULL.message}).encode())
+    monkeypatch.setattr(requests.Session, "request", lambda *_, **__: reply)
+    with pytest.raises(Unreachable, match="disk is full"):
+        Connection("http://testserver", "token").ask("GET", "/api/v1/projects/")
+
+
+def test_sqlite_syncs_the_folder_after_deleting_its_journal(db):
+    assert connection.cursor().execute("PRAGMA synchronous").fetchone() == (3,)
