@@ -26,7 +26,9 @@ def home(request: SignedIn) -> HttpResponse:
     dues = [due for team in teams for due in what_is_due(dues_of(team))]
     reviews = listed_reviews(request.user).filter(project__in=teams, comments=None)
     context = {"projects": projects, "courses": courses, "dues": dues, "peer_reviews": reviews}
-    return render(request, "overview/home.html", context)
+    dropped = request.user.enrolments.filter(dropped=True, course__archived=False)
+    left = dropped.exclude(course__in=courses).values_list("course__name", flat=True)
+    return render(request, "overview/home.html", {**context, "dropped_from": left})
 
 
 def project(request: SignedIn, pk: int) -> HttpResponse:

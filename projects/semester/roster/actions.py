@@ -1,6 +1,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from django.conf import settings
 from django.db import transaction
 
 from diagnostics.errors import Refused
@@ -14,6 +15,7 @@ from projects.semester.seats import reseat, shut_out
 from projects.semester.teaming import make_team
 from projects.teams.actions import team_key
 from projects.teams.notifications import welcome
+from projects.web.mail import post_after_commit, try_mail
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def import_roster(course: Course, roster: Roster, choices: Choices, *, by: User)
         changed, [*DETAILS, "team", "chose_team", "dropped"], batch_size=500
     )
     Enrolment.objects.bulk_create(enrolment for enrolment, _ in added)
-    _drop(course, plan.absent)
+    _drop(course, plan.absent, by)
     enrol_or_invite(course, list(course.enrolments.filter(dropped=False, user=None)), by=by)
     welcome(reseat(course), by=by)
     return plan
@@ -64,7 +66,7 @@ def drop_student(student: Enrolment, *, by: User) -> None:
     student.course.lock()
     require_change(by, student.course)
     student.refresh_from_db()
-    _drop(student.course, [student])
+    _drop(student.course, [student], by)
 
 
 @transaction.atomic
@@ -83,7 +85,25 @@ def restore_student(student: Enrolment, *, by: User) -> None:
     welcome(reseat(course), by=by)
 
 
-def _drop(course: Course, students: Sequence[Enrolment]) -> None:
+def _drop(course: Course, students: Sequence[Enrolment], by: User) -> None:
+    _tell_dropped(course, students, by)
     course.enrolments.filter(pk__in=[student.pk for student in students]).update(dropped=True)
     course.invitations.filter(enrolment__in=students).delete()
     shut_out(course, students)
+
+
+def _tell_dropped(course: Course, students: Sequence[Enrolment], by: User) -> None:
+    """By mail, and on their home page: a notification would go with their project."""
+    if not settings.MAIL_CONFIGURED:
+        return
+    leaving = [student.user_id for student in students if not student.dropped]
+    told = User.objects.filter(pk__in=leaving, is_active=True, email_verified=True, wants_mail=True)
+    addresses = list(told.values_list("email", flat=True))
+    subject = f"You are no longer on the roster of {course}"
+    body = f"{by} dropped you from {course}. If that is a mistake, they can restore you.\n"
+
+    def post() -> None:
+        for address in addresses:
+            try_mail(subject, body, address)
+
+    post_after_commit(post)

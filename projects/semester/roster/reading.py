@@ -3,6 +3,7 @@
 import io
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from django.core.files.uploadedfile import UploadedFile
@@ -91,8 +92,11 @@ def _rows(file: "UploadedFile[bytes]") -> tuple[list[Row], list[str]]:
         limit = limits.ROSTER_BYTES // limits.MB
         raise Refused(f"A roster can be at most {limit} MB.", field="file")
     data, name = file.read(), str(file.name)
-    sheet = open_sheet(io.BytesIO(data), name, _EVERY_ROW, silent)
-    if any("@" in heading for heading in sheet.columns):
+    sheet = None
+    # A lone line is taken for a heading with no rows. Any other refusal comes again below.
+    with suppress(Refused):
+        sheet = open_sheet(io.BytesIO(data), name, _EVERY_ROW, silent)
+    if sheet is None or any("@" in heading for heading in sheet.columns):
         sheet = open_sheet(io.BytesIO(data), name, replace(_EVERY_ROW, header_line=0), silent)
     if sheet.format == "images":
         raise Refused("This is an archive of images, not a roster.", field="file")

@@ -2,6 +2,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from projects.semester.roster.actions import drop_student, restore_student
 from projects.teams.actions import add_member
 from tests.classroom import ROSTER
 
@@ -116,3 +117,15 @@ def test_the_pages_take_no_more_queries_for_a_larger_class(classroom):
     few = queries()
     classroom.import_roster("email,team\n" + "".join(f"s{n}@x.org,T{n // 4}\n" for n in range(60)))
     assert queries() == few
+
+
+def test_a_dropped_student_is_told_once(classroom, jobs_run, settings, mailoutbox):
+    settings.MAIL_CONFIGURED = True
+    notice, teacher = "no longer on the roster of Machine Learning", classroom.instructor.user
+    for _ in range(2):
+        drop_student(classroom.student("ada"), by=teacher)
+    assert [it.to for it in mailoutbox if notice in it.subject] == [["ada@example.org"]]
+    assert notice in classroom.ada.pages.get("/").text
+    assert notice not in classroom.ben.pages.get("/").text
+    restore_student(classroom.student("ada"), by=teacher)
+    assert notice not in classroom.ada.pages.get("/").text

@@ -107,3 +107,10 @@ def test_a_row_that_the_reader_cannot_keep_is_reported():
 def test_what_is_no_roster_is_refused_with_the_cause(content, cause):
     with pytest.raises(Refused, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "content", ["zoe@uni.example", "zoe@uni.example\r\n", "Zoë Na,zoe@uni.example\n"]
+)
+def test_one_student_needs_no_heading(content):
+    assert [it.email for it in read(content).students] == ["zoe@uni.example"]
