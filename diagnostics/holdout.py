@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from diagnostics.estimate import Estimate, PartError
-from diagnostics.metrics.digits import format_error, format_gap
+from diagnostics.metrics.digits import format_step
 from diagnostics.metrics.draws import Draws
 from diagnostics.report import Report, Stage, Status
 from diagnostics.verdict import status_of, thresholds
@@ -63,9 +63,6 @@ def _step(
         it.error.value for it in report.baselines if it.kind in ("random", "majority", "mean")
     ]
     status = status_of(gap, *thresholds(before.value, min(guessing, default=0)))
-    shown = (
-        f"{title} is {format_error(report.metric, error)} against "
-        f"{format_error(report.metric, before)} on {name}, a gap of "
-        f"{format_gap(report.metric, gap.estimate(), interval=True)}."
-    )
+    after, earlier, step = format_step(report.metric, error, before, gap.estimate())
+    shown = f"{title} is {after} against {earlier} on {name}, a gap of {step}."
     return gap.estimate(), status, shown

@@ -42,6 +42,11 @@ class Summary:
     headline: str
     sentence: str
 
+    @property
+    def about_theirs(self) -> str:
+        """The headline for a reader whose model it is not."""
+        return self.headline.replace("Your model", "The model")
+
 
 @dataclass(frozen=True)
 class Floor:

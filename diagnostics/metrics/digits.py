@@ -25,6 +25,24 @@ def format_gap(metric: str, gap: Estimate | float, *, interval: bool = False) ->
     return _format(metric, gap, " points", interval)
 
 
+def format_step(
+    metric: str, after: Estimate, before: Estimate, gap: Estimate
+) -> tuple[str, str, str]:
+    """Two errors and their gap, with a digit or two more where rounding would spoil the sum."""
+    scale = 100 if METRICS[metric].percent else 1
+    usual = max(_decimals(metric, it) for it in (after, before, gap))
+    for decimals in range(usual, usual + 3):
+        end, start, step = (round(it.value * scale, decimals) for it in (after, before, gap))
+        if round(end - start, decimals) == step:
+            break
+    span = f" ({_span(metric, gap, '')})" if gap.high > gap.low else ""
+    return (
+        _number(metric, after.value, decimals, "%"),
+        _number(metric, before.value, decimals, "%"),
+        _number(metric, gap.value, decimals, " points") + span,
+    )
+
+
 def format_interval(metric: str, error: Estimate) -> str:
     """“7.1% to 9.0%”."""
     return _span(metric, error, "%")

@@ -1,7 +1,7 @@
 import pytest
 
 from diagnostics.estimate import Estimate
-from diagnostics.metrics.digits import format_error, format_gap, format_score
+from diagnostics.metrics.digits import format_error, format_gap, format_score, format_step
 
 
 @pytest.mark.parametrize(
@@ -31,3 +31,15 @@ def test_a_gap_is_in_points_and_never_minus_zero():
         format_gap("f1", Estimate(0.012, 0.003, 0.021), interval=True) == "1.2 points (0.3 to 2.1)"
     )
     assert format_gap("f1", Estimate(-0.0001, -0.01, 0.01)) == "0.0 points"
+
+
+@pytest.mark.parametrize(
+    ("after", "before", "shown"),
+    [
+        (0.174, 0.156, ("17.4%", "15.6%", "1.8 points (−3 to 7)")),
+        (0.171, 0.152, ("17%", "15%", "2 points (−3 to 7)")),
+    ],
+)
+def test_two_errors_and_their_gap_add_up_as_shown(after, before, shown):
+    estimates = (Estimate(it, it - 0.05, it + 0.05) for it in (after, before, after - before))
+    assert format_step("accuracy", *estimates) == shown
