@@ -25,10 +25,9 @@ def test_every_link_in_the_manual_leads_somewhere():
     assert broken == []
 
 
-def test_the_index_lists_every_page():
-    assert [name for name in pages() if f"/manual/{name}/" not in pages()["index"].html] == [
-        "index"
-    ]
+def test_the_index_lists_every_page_once():
+    listed = re.findall(r'href="/manual/([\w-]+)/', pages()["index"].html)
+    assert sorted(listed) == sorted(set(pages()) - {"index"})
 
 
 def test_every_term_that_a_page_links_is_in_the_glossary():
