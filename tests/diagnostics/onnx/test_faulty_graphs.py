@@ -17,8 +17,10 @@ from diagnostics.images import normalise
 from diagnostics.onnx.binding import Binder
 from diagnostics.onnx.vetting import vet
 from diagnostics.predictor.feeds import Picture
+from serving.fitness import require_servable
 from tests.diagnostics.onnx.test_declaring import HOUSES, QUANTITY, stored
 from tests.graphs import linear, model_of, node, photo, port
+from tests.projects.runs.test_onnx import accept, send
 from tests.stack import gone, wait_for
 
 
@@ -99,6 +101,15 @@ def test_constants_that_unfold_on_loading_count_as_memory():
     vetted = vet(model.SerializeToString())
     held = Binder(vetted, HOUSES, ["area"], QUANTITY).load()
     assert vetted.memory_bytes < 1_000 < 80 * limits.MB < held
+
+
+def test_the_process_counts_against_the_servers_memory(team, split):
+    run = accept(team, send(team, split))
+    assert (
+        require_servable(run)
+        > limits.ONNX_PROCESS_BYTES
+        > run.load_outputs().footprint.memory_bytes
+    )
 
 
 def test_the_process_ends_when_its_model_is_put_away():
