@@ -40,7 +40,7 @@ class Deployed:
     def predict(self, rows: pd.DataFrame | Sequence[Mapping[str, object]]) -> Answer:
         """An image is a Path, the bytes of its file, or a Pillow image. It is shrunk first."""
         frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows))
-        records = frame.astype(object).where(frame.notna(), None).to_dict("records")
+        records = _records(frame)
         images = any(isinstance(cell, _IMAGE) for row in records[:100] for cell in row.values())
         texts = (json.dumps(row, default=_as_json) for row in records)
         replies, done = [], 0
@@ -71,8 +71,7 @@ class Deployed:
                 if not (labels.index.is_unique and labels.index.isin(index).all()):
                     raise Refused("The labels' index must name rows of this answer, each once.")
                 labels = labels.astype(object).reindex(index)
-            known = labels.astype(object).where(labels.notna(), None)
-            labels = known.tolist() if isinstance(known, pd.Series) else _marks(known)
+            labels = _listed(labels)
         if len(labels) != len(index):
             raise Refused(f"The answer has {len(index):,} rows, but {len(labels):,} labels came.")
         by_request: dict[str, list[object]] = {}
@@ -101,9 +100,14 @@ class Deployed:
         return self._connection.ask("POST", path, data=body, headers=headers).json()
 
 
-def _marks(labels: pd.DataFrame) -> list[object]:
-    rows = labels.to_dict("records")
-    return [row if any(it is not None for it in row.values()) else None for row in rows]
+def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+def _listed(labels: "pd.Series[Any] | pd.DataFrame") -> list[object]:
+    if isinstance(labels, pd.Series):
+        return [row["label"] for row in _records(labels.to_frame("label"))]
+    return [row if any(it is not None for it in row.values()) else None for row in _records(labels)]
 
 
 def _batches(rows: Iterable[str], most: int) -> Iterator[list[str]]:
