@@ -119,5 +119,6 @@ def _seal_guards_nothing(before: list[Split], plan: SplitPlan) -> bool:
         (it.split_column, it.group, it.time, it.source, it.test == 0)
         for it in (plan, before[0].plan)
     ]
-    trained_on = Split.objects.filter(pk__in=[it.pk for it in before], runs__isnull=False)
+    earlier = Split.objects.filter(pk__in=[it.pk for it in before])
+    trained_on = earlier.filter(runs__isnull=False) | earlier.filter(past_dev_uses__isnull=False)
     return rules[0] != rules[1] and not trained_on.exists()

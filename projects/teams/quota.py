@@ -4,6 +4,7 @@ It is added up afresh from the rows' file names, which carry the sizes. So there
 drift, and deleting a row frees its share at once.
 """
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
@@ -31,7 +32,8 @@ class Kind:
     only: dict[str, object] = field(default_factory=dict, compare=False)
 
     def rows_of(self, project: Project) -> QuerySet[Any]:
-        return apps.get_model(self.model)._default_manager.filter(project=project, **self.only)
+        model: type[Model] = apps.get_model(self.model)
+        return model._default_manager.filter(project=project, **self.only)
 
 
 KINDS = (
@@ -140,5 +142,7 @@ def counted_fields() -> set[tuple[type[Model], str]]:
 
 
 def in_words(size: int) -> str:
-    unit, name = (GB, "GB") if size >= GB else (MB, "MB") if size >= MB else (1_000, "kB")
+    if size < MB:
+        return f"{math.ceil(size / 1_000)} kB"
+    unit, name = (GB, "GB") if size >= GB else (MB, "MB")
     return f"{size / unit:,.2f}".rstrip("0").rstrip(".") + f" {name}"

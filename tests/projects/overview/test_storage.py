@@ -181,6 +181,12 @@ def test_a_deleted_run_leaves_the_ranks_but_still_counts_as_a_use_of_dev(team, s
     assert "test set" in free(team, "runs", other.pk).json()["detail"]
 
 
+def test_deleting_every_run_does_not_let_the_seal_go_by_itself(team, run):
+    assert free(team, "runs", run.pk).status_code == 204
+    again = post(team.owner, f"datasets/{run.split.dataset_id}/splits/", {"time": "tenure"})
+    assert not team.project.splits.get(pk=again["id"]).releases_seal
+
+
 def test_another_teams_things_cannot_be_freed_through_ones_own_project(team, dataset):
     own = post(team.outsider, "projects/", {"name": "Mine"})["id"]
     reply = team.outsider.api.delete(f"/api/v1/projects/{own}/storage/datasets/{dataset.pk}/")
