@@ -7,12 +7,14 @@ import psutil
 
 from benchmarks.harness import seconds, show
 from benchmarks.rivals.site import Caller
+from diagnostics.charts import drawing
 from tests.examples import as_csv, customers
 from tests.stack import Stack
 
 IDLE_SECONDS = 5
 # By a word of the command line, the most particular first.
 ROLES = {
+    "drawing.py": "charts",
     "forkserver": "fork server",
     "resource_tracker": "worker",
     "config.celery": "worker",
@@ -33,11 +35,14 @@ def main() -> None:
             idle = _idle(stack.processes)
             _use(stack)
             used = _idle(stack.processes)
+            time.sleep(drawing.IDLE_SECONDS)
+            rested = _idle(stack.processes)
         finally:
             stopping = seconds(stack.stop)
     show("Starting", ["start", "servers answer (s)", "worker ready (s)"], starts)
     show("Idle", ["part", "MiB", "% of a core"], idle)
     show("Idle again, after a run and its chart", ["part", "MiB", "% of a core"], used)
+    show("A minute later", ["part", "MiB", "% of a core"], rested)
     print(f"Memory is PSS where the system reports it, else USS. Stopping took {stopping:.2f} s.")
 
 

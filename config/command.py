@@ -1,5 +1,7 @@
 """The `mlrounds` command. It imports late, so that each use pays only for what it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -25,6 +27,10 @@ STANDALONE = {"diagnose": "projects.runs", "inspect": "projects.datasets"}
 
 def main() -> None:
     name, *arguments = sys.argv[1:] or ["--help"]
+    if name not in SERVERS:
+        # Searching what is imported for garbage, on the way in and out, took a third of the time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         if name in ("-h", "--help"):
             print(USAGE)

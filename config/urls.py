@@ -1,7 +1,8 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from projects.web import views as web
+from projects.web.schema import SchemaView
 
 handler500 = "projects.web.outages.server_error"
 
@@ -23,7 +24,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("projects.keeping.api")),
     path("", include("serving.api")),
     path("", include("serving.traffic.api")),
-    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("schema/", SchemaView.as_view(), name="api-schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
     re_path("", web.no_such_route),
 ]

@@ -3,7 +3,7 @@
 import math
 import tokenize
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import IO, Any, TypeVar
 
 import msgspec
@@ -38,7 +38,13 @@ def save(file: IO[bytes], kind: str, version: int, header: object, arrays: Array
                 np.save(member, array, allow_pickle=False)
 
 
-def load(file: IO[bytes], kind: str, version: int, shape: type[Header]) -> tuple[Header, Arrays]:
+def load(
+    file: IO[bytes],
+    kind: str,
+    version: int,
+    shape: type[Header],
+    only: Container[str] | None = None,
+) -> tuple[Header, Arrays]:
     try:
         with zipfile.ZipFile(file) as archive:
             if any(it.compress_type or it.header_offset < 0 for it in archive.infolist()):
@@ -52,7 +58,7 @@ def load(file: IO[bytes], kind: str, version: int, shape: type[Header]) -> tuple
             arrays = {
                 name.removesuffix(".npy"): _array(archive, name)
                 for name in archive.namelist()
-                if name.endswith(".npy")
+                if name.endswith(".npy") and (only is None or name.removesuffix(".npy") in only)
             }
         return msgspec.json.decode(envelope.header, type=shape), arrays
     except _DAMAGE as error:

@@ -1,5 +1,6 @@
 """Stores a typed value that has arrays anywhere inside it, in the `arrays` container."""
 
+from collections import defaultdict
 from typing import IO, Any, TypeVar
 
 import msgspec
@@ -32,7 +33,17 @@ def save(file: IO[bytes], kind: str, version: int, value: object) -> None:
 
 
 def load(file: IO[bytes], kind: str, version: int, shape: type[Value]) -> Value:
-    header, held = arrays.load(file, kind, version, msgspec.Raw)
+    return _unpack(kind, shape, *arrays.load(file, kind, version, msgspec.Raw))
+
+
+def load_part(file: IO[bytes], kind: str, version: int, shape: type[Value]) -> Value:
+    """For a shape with only some of the stored value's fields. Other arrays are not read."""
+    named: dict[str, NDArray[Any]] = defaultdict(lambda: np.empty(0))
+    _unpack(kind, shape, arrays.load(file, kind, version, msgspec.Raw, only=())[0], named)
+    return _unpack(kind, shape, *arrays.load(file, kind, version, msgspec.Raw, only=named))
+
+
+def _unpack(kind: str, shape: type[Value], header: msgspec.Raw, held: arrays.Arrays) -> Value:
     try:
         return msgspec.json.decode(header, type=shape, dec_hook=lambda _, name: held[name])
     except (msgspec.DecodeError, KeyError) as error:

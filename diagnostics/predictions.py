@@ -165,3 +165,15 @@ class Outputs:
     @classmethod
     def load(cls, file: IO[bytes]) -> "Outputs":
         return packing.load(file, "run output", FORMAT, cls)
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """The first fields of `Outputs`, without the hundred arrays of a learning curve."""
+
+    classes: tuple[str, ...]
+    predictions: Predictions
+
+    @classmethod
+    def load(cls, file: IO[bytes]) -> "Predicted":
+        return packing.load_part(file, "run output", FORMAT, cls)

@@ -96,7 +96,8 @@ def class_balance(table: Table, name: str, *, most: int | None = None) -> tuple[
 
 def _spread(values: ArrayLike) -> Spread:
     numbers = np.asarray(values, np.float64)
-    distinct, counts = np.unique(numbers, return_counts=True)
+    ordered = np.sort(numbers)
+    distinct, counts = np.unique(ordered, return_counts=True)
     low, high = float(distinct[0]), float(distinct[-1])
     if len(distinct) <= BINS:
         bins = map(Bin, distinct.tolist(), distinct.tolist(), counts.tolist())
@@ -107,6 +108,7 @@ def _spread(values: ArrayLike) -> Spread:
             # Bins of a fractional width would hold two whole numbers and three by turns.
             width = np.ceil((high - low + 1) / BINS)
             edges = low + width * np.arange(np.ceil((high - low + 1) / width) + 1)
-        heights = np.histogram(distinct, edges, weights=counts)[0]
+        heights = np.diff(ordered.searchsorted(edges[1:-1]), prepend=0, append=len(ordered))
         bins = map(Bin, edges[:-1].tolist(), edges[1:].tolist(), heights.tolist())
-    return Spread(low, 2 * float(np.median(numbers / 2)), high, mean_of(numbers), tuple(bins))
+    median = ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2
+    return Spread(low, float(median), high, mean_of(numbers), tuple(bins))

@@ -4,6 +4,7 @@ import base64
 import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import IO, Any
 
 import msgspec
@@ -32,10 +33,13 @@ class Table:
 
     def column(self, name: str, *, field: str | None = None) -> Column:
         """Refuses an unknown name, blaming `field`."""
-        for column in self.columns:
-            if column.name == name:
-                return column
-        raise Refused(no_such_column(name, [column.name for column in self.columns]), field=field)
+        if name not in self._by_name:
+            raise Refused(no_such_column(name, list(self._by_name)), field=field)
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
     def labels(self, name: str) -> "pd.Series[str]":
         """Any column as a pandas category of strings, spelt as the team wrote them."""
@@ -64,7 +68,10 @@ class Table:
         arrays = {"id": pa.array(self.frame.index.to_numpy(np.int64))}
         for place, column in enumerate(self.columns):
             kind = pa.large_binary() if column.type == "image" else None
-            arrays[str(place)] = pa.array(self.frame[column.name], kind)
+            cells = self.frame[column.name]
+            # Arrow takes ten times as long to look over a Series, which adds up in a wide table.
+            plain = cells.to_numpy() if cells.dtype == np.float64 else cells
+            arrays[str(place)] = pa.array(plain, kind, from_pandas=True)
         header = {"version": str(VERSION), "columns": msgspec.json.encode(self.columns)}
         images = any(column.type == "image" for column in self.columns)
         pq.write_table(
@@ -90,11 +97,8 @@ class Table:
                     f"This table is stored in format {version}; this release reads {VERSION}."
                 )
             columns = msgspec.json.decode(header[b"columns"], type=tuple[Column, ...])
-            kept = {
-                str(place): column
-                for place, column in enumerate(columns)
-                if names is None or column.name in names
-            }
+            asked = {column.name for column in columns} if names is None else set(names)
+            kept = {str(at): column for at, column in enumerate(columns) if column.name in asked}
             wanted = ["id", *kept]
             arrays = stored.read(wanted) if ids is None else _read_rows(stored, wanted, ids)
         except (pa.ArrowException, KeyError, ValueError, OSError) as error:

@@ -42,9 +42,9 @@ def fill(source_id: int, counts: list[int]) -> dict[str, str]:
     course.saved_comments.bulk_create(
         course.saved_comments.model(course=course, text=f"Example comment {n}.") for n in range(20)
     )
-    teams = [_team(course, source, n, count, chance) for n, count in enumerate(counts, start=1)]
+    teams = [add_team(course, source, n, count, chance) for n, count in enumerate(counts, start=1)]
     for team in teams:
-        _submit(team, milestones[:4], teacher, chance, thorough=team == teams[0])
+        submit_all(team, milestones[:4], teacher, chance, thorough=team == teams[0])
     return {
         "board": course.get_absolute_url(),
         "review page": f"/projects/{teams[0].pk}/milestones/{milestones[3].pk}/",
@@ -52,14 +52,10 @@ def fill(source_id: int, counts: list[int]) -> dict[str, str]:
     }
 
 
-def _team(course, source, number, count, chance):
+def add_team(course, source, number, count, chance):
     from django.utils import timezone
 
     from projects.accounts.models import User
-    from projects.jobs.models import Job
-    from projects.runs.models import Evaluation, Run
-    from projects.runs.standings import rerank
-    from projects.tallies.models import Item, Mark
 
     now = timezone.now()
     team = course.projects.create(name=f"Team {number}", created=now - timedelta(days=52))
@@ -75,11 +71,22 @@ def _team(course, source, number, count, chance):
         return team
     real = chance.choices(list(source.runs.select_related("job", "evaluation")), k=count)
     at = now - timedelta(days=chance.expovariate(1 / 3))
+    runs = copy_runs(real, split, goal, at)
+    copy_tally(source.tallies.get(), runs[0], student, chance)
+    return team
+
+
+def copy_runs(real, split, goal, at):
+    from projects.jobs.models import Job
+    from projects.runs.models import Evaluation, Run
+    from projects.runs.standings import rerank
+
+    team = split.project
     jobs = Job.objects.bulk_create(clone(it.job, project=team, started=at, ended=at) for it in real)
     own = {"project": team, "split": split, "goal": goal, "evaluation": None}
     runs = Run.objects.bulk_create(
         clone(it, number=n, job=job, **own)
-        for n, (it, job) in enumerate(zip(real, jobs, strict=True), start=1)
+        for n, (it, job) in enumerate(zip(real, jobs, strict=True), start=Run.next_number(team))
     )
     scores = Evaluation.objects.bulk_create(
         clone(it.evaluation, run=run, goal=goal) for it, run in zip(real, runs, strict=True)
@@ -88,19 +95,21 @@ def _team(course, source, number, count, chance):
         run.evaluation = evaluation
     Run.objects.bulk_update(runs, ["evaluation"], batch_size=200)
     rerank(split.pk, goal)
+    return runs
 
-    sample = source.tallies.get()
-    tally = saved(sample, project=team, run=runs[0], goal=goal, job=None)
+
+def copy_tally(sample, run, student, chance):
+    from projects.tallies.models import Item, Mark, Tally
+
+    own = {"project": run.project, "run": run, "goal": run.goal, "job": None}
+    tally = saved(sample, number=Tally.next_number(run.project), **own)
     kinds = [saved(category, tally=tally).pk for category in sample.categories.all()]
     items = Item.objects.bulk_create(clone(item, tally=tally) for item in sample.items.all())
-    Mark.objects.bulk_create(
-        Mark(item=item, ticks=[chance.choice(kinds)], edition=tally.edition, by=student, saved=at)
-        for item in items
-    )
-    return team
+    marked = {"edition": tally.edition, "by": student, "saved": run.job.ended}
+    Mark.objects.bulk_create(Mark(item=it, ticks=[chance.choice(kinds)], **marked) for it in items)
 
 
-def _submit(team, milestones, teacher, chance, *, thorough):
+def submit_all(team, milestones, teacher, chance, *, thorough):
     """The thorough team has two versions, a full rubric and a dozen comments."""
     from projects.reviews import grading, reviewing, submitting
     from projects.reviews.approach import Approach

@@ -28,7 +28,7 @@ def validation_curve(sweep: Sweep, metric: str) -> Chart:
     own = chart_of([{"knob": names[sweep.own]}]).encode(x=knob)
     layers = [
         parts.mark_line(point=True).encode(y=alt.Y("value:Q", axis=error_axis(metric))),
-        parts.mark_area(opacity=0.15).encode(y="low:Q", y2="high:Q"),
+        parts.mark_area(opacity=0.15).encode(y=alt.Y("low:Q"), y2=alt.Y2("high:Q")),
         own.mark_rule(color=COLOURS["reference"], strokeDash=[2, 3]),
         own.mark_text(text="this run", y=-8),
     ]
@@ -49,5 +49,5 @@ def effect_bars(effects: Sequence[Effect], metric: str) -> Chart:
         x=alt.X("value:Q", axis=alt.Axis(title=title, tickCount=5)),
         opacity=alt.Opacity("shade:Q", scale=None),
     )
-    intervals = named.mark_rule(color=INK).encode(x="low:Q", x2="high:Q")
+    intervals = named.mark_rule(color=INK).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q"))
     return alt.LayerChart(layer=[bars, intervals], width=WIDTH - 80, height=alt.Step(24))

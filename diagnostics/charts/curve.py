@@ -35,9 +35,9 @@ def learning_curve(curve: Curve, metric: str, reference: float | None) -> Chart:
     future = chart_of(measured[-1:] + ahead).encode(x=size, color=colour)
     layers = [
         past.mark_line(point=True).encode(y=error),
-        past.mark_area(opacity=0.2).encode(y="low:Q", y2="high:Q"),
+        past.mark_area(opacity=0.2).encode(y=alt.Y("low:Q"), y2=alt.Y2("high:Q")),
         future.mark_line(strokeDash=[5, 4]).encode(y=error),
-        future.mark_area(opacity=0.12).encode(y="low:Q", y2="high:Q"),
+        future.mark_area(opacity=0.12).encode(y=alt.Y("low:Q"), y2=alt.Y2("high:Q")),
     ]
     if reference is not None:
         level = chart_of([{"error": reference}]).encode(y=error)
@@ -69,7 +69,7 @@ def overlaid_curves(curves: Mapping[str, Curve], metric: str) -> Chart:
     layers = [
         past.mark_point(filled=True, opacity=1, size=45).encode(y=error, shape=shape),
         past.mark_line().encode(y=error),
-        past.mark_area(opacity=0.15).encode(y="low:Q", y2="high:Q"),
+        past.mark_area(opacity=0.15).encode(y=alt.Y("low:Q"), y2=alt.Y2("high:Q")),
         future.mark_line(strokeDash=[5, 4]).encode(y=error),
     ]
     return alt.LayerChart(layer=layers, width=WIDTH, height=240)

@@ -11,7 +11,11 @@ import sys
 import threading
 from functools import cache
 
+# The process holds 80 MiB, and takes half a second to start again.
+IDLE_SECONDS = 60.0
+
 _one_at_a_time = threading.Lock()
+_timers: list[threading.Timer] = []
 
 
 def draw(spec: str, config: object) -> str:
@@ -19,12 +23,27 @@ def draw(spec: str, config: object) -> str:
         if _drawer().poll() is not None:
             _drawer.cache_clear()
         drawer = _drawer()
+        _end_when_idle(drawer)
         assert drawer.stdin and drawer.stdout
         print(json.dumps([spec, config]), file=drawer.stdin, flush=True)
         if not (answer := drawer.stdout.readline()):
             # Its own error is in the log. The next chart starts another.
             raise RuntimeError(f"The process that draws charts ended with status {drawer.wait()}.")
     return str(json.loads(answer))
+
+
+def _end_when_idle(drawer: subprocess.Popen[str]) -> None:
+    def end() -> None:
+        with _one_at_a_time:
+            if timer in _timers:
+                drawer.kill()
+                drawer.wait()
+
+    while _timers:
+        _timers.pop().cancel()
+    _timers.append(timer := threading.Timer(IDLE_SECONDS, end))
+    timer.daemon = True
+    timer.start()
 
 
 @cache

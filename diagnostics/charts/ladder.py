@@ -70,10 +70,12 @@ def ladder(report: Report, test: Estimate | None = None, live: Estimate | None =
     return alt.LayerChart(
         layer=[
             rung.mark_bar(size=20, cornerRadiusEnd=3).encode(x=value, color=colour),
-            rung.mark_rule(color=INK).encode(x="low:Q", x2="high:Q"),
-            rung.mark_text(align="left", dx=6, fontWeight="bold").encode(x="high:Q", text="text:N"),
-            between.mark_bar(size=7).encode(x=value, x2="start:Q", color=colour),
-            between.mark_text(align="left", dx=6).encode(x="end:Q", text="text:N"),
+            rung.mark_rule(color=INK).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q")),
+            rung.mark_text(align="left", dx=6, fontWeight="bold").encode(
+                x=alt.X("high:Q"), text=alt.Text("text:N")
+            ),
+            between.mark_bar(size=7).encode(x=value, x2=alt.X2("start:Q"), color=colour),
+            between.mark_text(align="left", dx=6).encode(x=alt.X("end:Q"), text=alt.Text("text:N")),
         ],
         width=WIDTH - 90,
         height=alt.Step(32),

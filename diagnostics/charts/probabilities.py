@@ -28,8 +28,12 @@ def calibration(curves: ProbabilityCurves) -> Chart:
         {"x": it.predicted, "y": it.observed.value} | vars(it.observed) for it in curves.calibration
     )
     layers = [
-        bins.mark_circle(size=60, opacity=1, color=COLOURS["dev"]).encode(x="x:Q", y="y:Q"),
-        bins.mark_rule(color=COLOURS["dev"]).encode(x="x:Q", y="low:Q", y2="high:Q"),
+        bins.mark_circle(size=60, opacity=1, color=COLOURS["dev"]).encode(
+            x=alt.X("x:Q"), y=alt.Y("y:Q")
+        ),
+        bins.mark_rule(color=COLOURS["dev"]).encode(
+            x=alt.X("x:Q"), y=alt.Y("low:Q"), y2=alt.Y2("high:Q")
+        ),
     ]
     return _square(layers, _DIAGONAL, "Probability given", "Share that really are")
 
@@ -37,7 +41,7 @@ def calibration(curves: ProbabilityCurves) -> Chart:
 def _line(points: list[Point], *, stepped: bool = False) -> alt.Chart:
     rows = chart_of({"x": x, "y": y, "at": at} for at, (x, y) in enumerate(points))
     line = rows.mark_line(color=COLOURS["dev"], interpolate="step-before" if stepped else "linear")
-    drawn: alt.Chart = line.encode(x="x:Q", y="y:Q", order="at:Q")
+    drawn: alt.Chart = line.encode(x=alt.X("x:Q"), y=alt.Y("y:Q"), order=alt.Order("at:Q"))
     return drawn
 
 

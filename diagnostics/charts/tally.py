@@ -33,10 +33,10 @@ def ranked_categories(parts: Mapping[str, Sequence[tuple[str, Ceiling]]], metric
                 x=alt.X("value:Q", axis=axis),
                 color=alt.Color("part:N", scale=part_colours(*parts), legend=legend),
             ),
-            base.mark_rule(color=INK).encode(x="low:Q", x2="high:Q"),
-            base.mark_text(align="left", dx=6).encode(x="high:Q", text="text:N"),
+            base.mark_rule(color=INK).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q")),
+            base.mark_text(align="left", dx=6).encode(x=alt.X("high:Q"), text=alt.Text("text:N")),
             titles.mark_text(align="left", x=0, fontWeight="bold", limit=WIDTH).encode(
-                text="name:N"
+                text=alt.Text("name:N")
             ),
         ],
         width=WIDTH - 70,

@@ -5,11 +5,15 @@ import re
 from collections.abc import Iterable, Mapping
 
 import altair as alt
+from altair.utils.schemapi import disable_debug_mode
 
 from diagnostics.charts.drawing import draw
 from diagnostics.metrics.catalogue import METRICS
 
 Chart = alt.Chart | alt.LayerChart
+
+# Otherwise Altair checks each part against Vega-Lite's schema, at every step of building a chart.
+disable_debug_mode()
 
 # Okabe and Ito's colours, as in config/static/site.css.
 COLOURS = {

@@ -25,9 +25,9 @@ def request_bars(unit: str, steps: Sequence[Mapping[str, int]], *, refused: bool
         .mark_rect()
         .encode(
             x=_ago(unit, len(steps)),
-            x2="to:Q",
+            x2=alt.X2("to:Q"),
             y=alt.Y("top:Q", title="Requests", axis=alt.Axis(tickMinStep=1, tickCount=4)),
-            y2="below:Q",
+            y2=alt.Y2("below:Q"),
             color=alt.Color("kind:N", scale=colours, legend=legend),
         )
         .properties(width=WIDTH, height=150)

@@ -124,8 +124,10 @@ def _reason_to_leave_out(
         return "because the split is made by it"
     if column.type == "id":
         return "because an identifier says nothing about a new row"
-    values = table.frame[column.name].iloc[rows]
-    if values.isna().all() or (values == values.iloc[0]).all():
+    cells = table.frame[column.name]
+    # Numbers go without pandas, whose cost for each call adds up in a wide table.
+    values = cells.to_numpy()[rows] if column.type == "number" else cells.array[rows]
+    if pd.isna(values).all() or np.all(values == values[0]):
         return "because it is the same in every training row"
     return None
 

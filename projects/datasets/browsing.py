@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from diagnostics.columns import Cell, Column
 from diagnostics.split import PARTS, Part
 from projects.datasets.models import Dataset, Split
-from projects.datasets.seal import seal_on, visible_table
+from projects.datasets.seal import Seal
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ def newest_split(dataset: Dataset) -> Split | None:
     return dataset.splits.exclude(parts_file="").first()
 
 
-def parts_of(split: Split, ids: NDArray[np.int64]) -> list[Part]:
+def parts_of(split: Split, ids: NDArray[np.int64]) -> pd.Categorical:
     parts = split.load()
-    return [PARTS[code] for code in parts.parts[np.searchsorted(parts.ids, ids)]]
+    return pd.Categorical.from_codes(parts.parts[np.searchsorted(parts.ids, ids)], pd.Index(PARTS))
 
 
 def preview_ids(dataset: Dataset, rows: int) -> NDArray[np.int64]:
@@ -38,14 +38,21 @@ def preview_ids(dataset: Dataset, rows: int) -> NDArray[np.int64]:
 
 
 def choose_rows(
-    dataset: Dataset, split: Split | None, *, part: Part | None, column: str, holds: str, sort: str
+    dataset: Dataset,
+    split: Split | None,
+    seal: Seal,
+    *,
+    part: Part | None,
+    column: str,
+    holds: str,
+    sort: str,
 ) -> NDArray[np.int64]:
     """Row ids in order. `sort` is a column's name after "+" or "-"."""
-    table = visible_table(dataset, [column, sort[1:]])
+    table = seal.over(dataset.load([column, sort[1:]]))
     frame = table.frame
     keep = np.ones(len(frame), bool)
     if split and part:
-        keep &= frame.index.isin(split.load().ids_in(part))
+        keep &= np.isin(frame.index, split.load().ids_in(part))
     if column and not holds:
         keep &= frame[column].isna().to_numpy()
     elif column and table.column(column).type == "text":
@@ -63,11 +70,15 @@ def choose_rows(
 
 
 def fetch_rows(
-    dataset: Dataset, split: Split | None, ids: NDArray[np.int64], columns: tuple[Column, ...]
+    dataset: Dataset,
+    split: Split | None,
+    seal: Seal,
+    ids: NDArray[np.int64],
+    columns: tuple[Column, ...],
 ) -> list[Row]:
-    names, seal = [column.name for column in columns], seal_on(dataset)
-    values = visible_table(dataset, names, ids).rows(ids, names)
-    parts = parts_of(split, ids) if split else [None] * len(ids)
+    names = [column.name for column in columns]
+    values = seal.over(dataset.load(names, ids)).rows(ids, names)
+    parts = parts_of(split, ids).tolist() if split else [None] * len(ids)
     return [
         Row(id, part, [(it, row[it.name], sealed and it.name in seal.columns) for it in columns])
         for id, part, row, sealed in zip(

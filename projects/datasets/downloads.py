@@ -6,6 +6,7 @@ import zipfile
 from typing import IO, Literal
 
 import pandas as pd
+import pyarrow as pa
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse
 from django.utils.text import slugify
@@ -25,7 +26,9 @@ def as_frame(dataset: Dataset, split: Split | None) -> pd.DataFrame:
     frame = visible_table(dataset).frame[[it.name for it in dataset.shown_columns]]
     ids = frame.index.to_numpy()
     if split:
-        frame.insert(0, unused_name("part", set(frame.columns)), parts_of(split, ids))
+        # Plain text, so that a notebook sees no category for a part that the split lacks.
+        parts = pa.array(parts_of(split, ids)).dictionary_decode().to_pandas().array
+        frame.insert(0, unused_name("part", set(frame.columns)), parts)
     frame.insert(0, unused_name("row_id", set(frame.columns)), ids)
     return frame
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from diagnostics.table import Table
@@ -16,6 +18,13 @@ class Seal:
     # Every column that has been a target, or would give one away.
     columns: frozenset[str]
 
+    def over(self, table: Table) -> Table:
+        """The table with sealed labels blanked."""
+        frame = table.frame.copy(deep=False)
+        for name in self.columns.intersection(frame.columns):
+            frame[name] = frame[name].mask(np.isin(frame.index, self.ids))
+        return replace(table, frame=frame)
+
 
 def sealing_splits(dataset: Dataset) -> list[Split]:
     """The splits of any version of this data, back to the last one that released the seal."""
@@ -27,12 +36,23 @@ def sealing_splits(dataset: Dataset) -> list[Split]:
 
 def seal_on(dataset: Dataset) -> Seal:
     splits = sealing_splits(dataset)
-    ids = [np.empty(0, np.int64), *(split.load().ids_in("test") for split in splits)]
-    return Seal(np.unique(np.concatenate(ids)), sealed_columns(dataset, splits))
+    ids = _test_rows(tuple(split.parts_file.name for split in splits))
+    return Seal(ids, sealed_columns(dataset, splits))
+
+
+@lru_cache(maxsize=8)
+def _test_rows(files: tuple[str | None, ...]) -> NDArray[np.int64]:
+    """A stored file never changes and its name is never used again, so this cannot go stale."""
+    ids = [np.empty(0, np.int64), *(Split(parts_file=it).load().ids_in("test") for it in files)]
+    sealed = np.sort(pd.unique(np.concatenate(ids)))
+    sealed.flags.writeable = False
+    return sealed
 
 
 def sealed_columns(dataset: Dataset, splits: Sequence[Split]) -> frozenset[str]:
     names = [column.name for column in dataset.columns]
+    if not names:  # It is still being read.
+        return frozenset()
     targets = [(column, split) for split in splits for column in split.target.columns]
     telling = [name for target in targets for name in _target_in(names, *target)]
     if splits and dataset.image_column:
@@ -54,9 +74,6 @@ def _target_in(names: list[str], target: str, split: Split) -> list[str]:
 def visible_table(
     dataset: Dataset, names: Sequence[str] | None = None, ids: NDArray[np.int64] | None = None
 ) -> Table:
-    """The table with sealed labels blanked. Whatever shows or exports rows reads through this."""
-    table, seal = dataset.load(names, ids), seal_on(dataset)
-    frame = table.frame.copy(deep=False)
-    for name in seal.columns.intersection(frame.columns):
-        frame[name] = frame[name].mask(frame.index.isin(seal.ids))
-    return replace(table, frame=frame)
+    """Whatever shows or exports rows reads through this, or through `Seal.over`."""
+    table = dataset.load(names, ids)
+    return seal_on(dataset).over(table)

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import Count, Prefetch
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -58,28 +58,29 @@ def dataset(request: SignedIn, pk: int) -> HttpResponse:
         with shown_on(form):
             return redirect(actions.answer_questions(dataset, form.answers(), by=request.user))
     versions = dataset.project.datasets.filter(lineage=dataset.lineage).select_related("job", "by")
+    runs = dataset.project.runs.all()
     context: dict[str, object] = {
         "dataset": dataset,
         "uploads": dataset.uploads.all(),
         "versions": versions.defer("stored_columns", "stored_profiles").prefetch_related(
-            "splits__runs"
+            Prefetch("splits__runs", runs.only("number", "project", "split"))
         ),
     }
     if dataset.done:
-        split = browsing.newest_split(dataset)
+        split, seal = browsing.newest_split(dataset), seal_on(dataset)
         first = browsing.preview_ids(dataset, PREVIEW_ROWS)
         page = Paginator(dataset.shown_columns, PROFILES_PER_PAGE).get_page(request.GET.get("page"))
         context |= {
             "form": form,
             "split": dataset.splits.select_related("job").first(),
             "rows": browsing.fetch_rows(
-                dataset, split, first, dataset.shown_columns[:COLUMNS_SHOWN]
+                dataset, split, seal, first, dataset.shown_columns[:COLUMNS_SHOWN]
             ),
             "current": current_dataset(dataset.project),
             "page": page,
-            "cards": profiles.cards(dataset, page),
-            "balance": profiles.balance(dataset),
-            "sealed": len(seal_on(dataset).ids) > 0,
+            "cards": profiles.cards(dataset, seal, page),
+            "balance": profiles.balance(dataset, seal),
+            "sealed": len(seal.ids) > 0,
         }
     return project_page(request, dataset.project, "datasets/detail.html", **context)
 
@@ -87,14 +88,14 @@ def dataset(request: SignedIn, pk: int) -> HttpResponse:
 def rows(request: SignedIn, pk: int) -> HttpResponse:
     dataset = dataset_for(request, pk)
     actions.require_read(dataset)
-    split = browsing.newest_split(dataset)
+    split, seal = browsing.newest_split(dataset), seal_on(dataset)
     form = BrowseForm(request.GET, dataset, split)
     form.is_valid()
     chosen = {name: form.cleaned_data.get(name, "") for name in form.fields}
-    ids = browsing.choose_rows(dataset, split, **chosen)
+    ids = browsing.choose_rows(dataset, split, seal, **chosen)
     page = Paginator(range(len(ids)), ROWS_PER_PAGE).get_page(request.GET.get("page"))
     shown = ids[max(page.start_index() - 1, 0) : page.end_index()]
-    rows = browsing.fetch_rows(dataset, split, shown, dataset.shown_columns[:COLUMNS_SHOWN])
+    rows = browsing.fetch_rows(dataset, split, seal, shown, dataset.shown_columns[:COLUMNS_SHOWN])
     context = {"dataset": dataset, "form": form, "page": page, "rows": rows}
     return project_page(request, dataset.project, "datasets/rows.html", **context)
 

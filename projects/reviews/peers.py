@@ -10,7 +10,7 @@ from diagnostics.errors import Refused
 from projects.accounts.models import User
 from projects.courses.access import require_change
 from projects.reviews.models import Comment, Milestone, PeerReview
-from projects.teams.notifications import notify, team_of
+from projects.teams.notifications import notify_teams
 
 
 def open_reviews(user: User) -> QuerySet[PeerReview]:
@@ -47,12 +47,12 @@ def assign_peers(milestone: Milestone, *, by: User) -> list[PeerReview]:
             others = submitted[at + 1 :] + submitted[:at]
             other = min(others, key=lambda it: readers[it.project_id])
             readers[other.project_id] += 1
-            made.append(other.peer_reviews.create(project_id=own.project_id, by=by))
+            made.append(PeerReview(submission=other, project_id=own.project_id, by=by))
+    PeerReview.objects.bulk_create(made)
     milestone.peer_review = True
     milestone.save(update_fields=["peer_review"])
-    for review in made:
-        did, team = f"asked your team to review another's {milestone}", review.project
-        notify(team, team_of(team), did, review.get_absolute_url(), by=by)
+    links = {review.project_id: review.get_absolute_url() for review in made}
+    notify_teams(links, f"asked your team to review another's {milestone}", by=by)
     return made
 
 

@@ -96,7 +96,7 @@ def answer_of(tally: Tally, votes: Votes | None = None) -> Answer:
         alpha(votes.yes, votes.no),
         int((votes.opinions > 1).sum()),
         votes.disputed,
-        dict(Counts(str(mark.by or "A former member") for mark in votes.marks)),
+        dict(Counts(map(votes.who, votes.marks))),
     )
 
 

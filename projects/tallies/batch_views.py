@@ -77,7 +77,7 @@ def disagreements(request: SignedIn, pk: int) -> HttpResponse:
     """The first dispute among the examples that the user has marked, or the example `?n=`."""
     tally, user, problem = tally_for(request.user, pk), request.user, ""
     votes = Votes.of(tally)
-    scheme, own = votes.scheme, {mark.item_id: mark for mark in votes.marks if mark.by == user}
+    scheme, own = votes.scheme, {it.item_id: it for it in votes.marks if it.by_id == user.pk}
     judged = {
         item.number
         for item in votes.items

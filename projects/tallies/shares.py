@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from projects.accounts.models import User
 from projects.tallies.categories import Scheme
 from projects.tallies.models import Item, Mark, Tally
+from projects.tallies.votes import FORMER_MEMBER
 
 
 @dataclass(frozen=True)
@@ -72,4 +73,4 @@ def others_said(item: Item, scheme: Scheme, user: User) -> list[Said]:
 
 
 def said(mark: Mark, scheme: Scheme) -> Said:
-    return Said(str(mark.by or "A former member"), scheme.names(mark), mark.note)
+    return Said(str(mark.by or FORMER_MEMBER), scheme.names(mark), mark.note)

@@ -7,7 +7,7 @@ from projects.accounts.models import User
 from projects.tallies.answer import answer_of
 from projects.tallies.categories import Scheme, name_key
 from projects.tallies.models import Item, Mark, Tally
-from projects.tallies.shares import Share, said
+from projects.tallies.shares import Share
 from projects.tallies.votes import Votes
 from projects.web.spreadsheets import Cell
 
@@ -35,14 +35,14 @@ def team_sheet(tally: Tally, user: User, *, blind: bool = False) -> Sheet:
         marks[mark.item_id].append(mark)
     rows = []
     for item, ticks in zip(tally.items.all(), counted, strict=False):
-        version = next((mark.version for mark in marks[item.pk] if mark.by == user), 0)
+        version = next((mark.version for mark in marks[item.pk] if mark.by_id == user.pk), 0)
         if item.number in withheld:
             rows.append([*_about(item, about), *[None] * (len(ticks) + 2), version])
             continue
-        says = [said(mark, votes.scheme) for mark in marks[item.pk]]
-        notes = [f"{it.who}: {it.note}" if says[1:] else it.note for it in says if it.note]
+        says = [(votes.who(mark), mark.note) for mark in marks[item.pk]]
+        notes = [f"{who}: {note}" if says[1:] else note for who, note in says if note]
         cells: list[Cell] = [None if math.isnan(it) else it if it % 1 else int(it) for it in ticks]
-        who = ", ".join(it.who for it in says)
+        who = ", ".join(who for who, _ in says)
         rows.append([*_about(item, about), *cells, "\n".join(notes), who, version])
 
     ceilings = {line.category: line.ceiling for line in answer_of(tally, votes).dev.lines}

@@ -1,5 +1,7 @@
+from typing import Any
+
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
@@ -15,7 +17,7 @@ from projects.tallies.answer import answer_of
 from projects.tallies.forms import DivideForm, ExtendForm, ImportForm, StartForm
 from projects.tallies.importing import import_sheet
 from projects.tallies.later import aftermath, since_drawn
-from projects.tallies.models import Tally
+from projects.tallies.models import Item, Mark, Tally
 from projects.tallies.pages import tally_for
 from projects.tallies.shares import Share
 from projects.tallies.sheets import own_sheet, team_sheet
@@ -30,8 +32,8 @@ from projects.web.spreadsheets import spreadsheet_response
 def tallies(request: SignedIn, pk: int) -> HttpResponse:
     project = project_for(request.user, pk)
     listed = project.tallies.select_related("run", "by").annotate(
-        drawn=Count("items", distinct=True),
-        reviewed=Count("items", filter=Q(items__marks__isnull=False), distinct=True),
+        drawn=_counted(Item.objects.filter(tally=OuterRef("pk")), "pk"),
+        reviewed=_counted(Mark.objects.filter(item__tally=OuterRef("pk")), "item"),
     )
     return project_page(
         request,
@@ -40,6 +42,12 @@ def tallies(request: SignedIn, pk: int) -> HttpResponse:
         tallies=listed.order_by("-number"),
         run=project.runs.filter(evaluation__isnull=False).first(),
     )
+
+
+def _counted(rows: QuerySet[Any], field: str) -> Subquery:
+    """For each tally apart: one join of them all would sort every mark with its tally's columns."""
+    count = Func(field, template="COUNT(DISTINCT %(expressions)s)", output_field=IntegerField())
+    return Subquery(rows.order_by().values(count=count))
 
 
 def start(request: SignedIn, pk: int) -> HttpResponse:

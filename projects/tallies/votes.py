@@ -1,22 +1,38 @@
 """All of a tally's marks, as counts with a row for each example and a column for each category."""
 
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from diagnostics.metrics.rows import Floats
 from diagnostics.tallying.agreement import majority
+from projects.accounts.models import User
 from projects.tallies.categories import Scheme
-from projects.tallies.models import Item, Judgement, Mark, Settlement, Tally
+from projects.tallies.models import Mark, Settlement, Tally
+
+FORMER_MEMBER = "A former member"
+
+
+class Drawn(NamedTuple):
+    """What counting needs of an `Item`."""
+
+    pk: int
+    number: int
+    part: str
+    place: int
 
 
 @dataclass(frozen=True)
 class Votes:
     scheme: Scheme
     # In order, so that an item's row in the arrays is its number less one.
-    items: list[Item]
+    items: list[Drawn]
     marks: list[Mark]
+    # The marks' makers by id, each fetched once.
+    people: dict[int | None, User]
     # Reviewers who ticked the category, and who were offered it and did not.
     yes: Floats
     no: Floats
@@ -27,25 +43,31 @@ class Votes:
     def of(cls, tally: Tally) -> "Votes":
         scheme = Scheme.of(tally)
         # Read before the items, so that every mark's item is there even if more are being drawn.
-        marks = list(Mark.objects.filter(item__tally=tally).select_related("by").order_by("id"))
+        marks = list(Mark.objects.filter(item__tally=tally).order_by("id"))
         settlements = list(Settlement.objects.filter(item__tally=tally))
-        items, categories = list(tally.items.defer("stored_example")), scheme.tickable
-        at = {item.pk: row for row, item in enumerate(items)}
+        items = [Drawn(*it) for it in tally.items.values_list(*Drawn._fields)]
+        at, categories = {item.pk: row for row, item in enumerate(items)}, scheme.tickable
 
-        def judged(judgement: Judgement) -> Floats:
-            ticks = scheme.resolve(judgement.ticks)
-            offered = [it.pk in ticks or it.since <= judgement.edition for it in categories]
+        @cache
+        def judged(ticked: tuple[int, ...], edition: int) -> Floats:
+            ticks = scheme.resolve(ticked)
+            offered = [it.pk in ticks or it.since <= edition for it in categories]
             return np.where(offered, [it.pk in ticks for it in categories], np.nan)
 
         yes, no = np.zeros((2, len(items), len(categories)))
         settled = np.full(yes.shape, np.nan)
-        for mark in marks:
-            votes = judged(mark)
-            yes[at[mark.item_id]] += votes == 1
-            no[at[mark.item_id]] += votes == 0
-        for settlement in settlements:
-            settled[at[settlement.item_id]] = judged(settlement)
-        return cls(scheme, items, marks, yes, no, settled)
+        if marks:
+            rows = [at[mark.item_id] for mark in marks]
+            votes = np.array([judged(tuple(mark.ticks), mark.edition) for mark in marks])
+            np.add.at(yes, rows, votes == 1)
+            np.add.at(no, rows, votes == 0)
+        for it in settlements:
+            settled[at[it.item_id]] = judged(tuple(it.ticks), it.edition)
+        people = User.objects.in_bulk({mark.by_id for mark in marks} - {None})
+        return cls(scheme, items, marks, people, yes, no, settled)
+
+    def who(self, mark: Mark) -> str:
+        return str(self.people.get(mark.by_id) or FORMER_MEMBER)
 
     @property
     def counted(self) -> Floats:

@@ -1,6 +1,6 @@
 """Telling people what someone else did in a project: in the app, and by mail where there is any."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
@@ -35,6 +35,18 @@ def notify(project: Project, people: Iterable[User], did: str, link: str, *, by:
     told = User.objects.filter(sees, pk__in=[person.pk for person in people])
     text = f"{by} {did}"
     _deliver([Notification(user=it, project=project, text=text, link=link) for it in told], by)
+
+
+def notify_teams(links: Mapping[int, str], did: str, *, by: User) -> None:
+    """`notify` for the whole of each team at once. `links` are by project id."""
+    seats = Membership.objects.filter(project__in=links).exclude(role=Role.REVIEWER)
+    told = [
+        Notification(
+            user=it.user, project_id=it.project_id, text=f"{by} {did}", link=links[it.project_id]
+        )
+        for it in seats.select_related("user")
+    ]
+    _deliver(told, by)
 
 
 def announce(project: Project, text: str, link: str) -> None:

@@ -47,10 +47,13 @@ def write_csv(frame: pd.DataFrame, file: IO[bytes]) -> None:
     columns = []
     for name in frame:
         cells = pa.array(frame[name])
-        if pa.types.is_timestamp(cells.type) or pa.types.is_dictionary(cells.type):
+        if pa.types.is_timestamp(cells.type):
             cells = pa.array(frame[name].astype("str"))
-        if pa.types.is_large_string(cells.type):
-            cells = pc.replace_substring_regex(cells, _FORMULA.pattern, r"'\0")
+        if pa.types.is_dictionary(cells.type):
+            words = pa.array(frame[name].cat.categories.astype("str"))
+            cells = _as_text(words).take(cells.indices)
+        elif pa.types.is_large_string(cells.type):
+            cells = _as_text(cells)
         columns.append(cells)
     file.write(codecs.BOM_UTF8)
     pa_csv.write_csv(pa.table(columns, [_for_csv(name) for name in frame.columns]), file)
@@ -75,6 +78,10 @@ def to_xlsx(heads: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
 def as_typed(cell: str) -> str:
     """Text that has been through a CSV download, without the apostrophe that it was given."""
     return cell[1:] if cell.startswith("'") and _looks_like_formula(cell[1:]) else cell
+
+
+def _as_text(cells: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(cells, _FORMULA.pattern, r"'\0")
 
 
 def _for_csv(cell: Cell) -> Cell:

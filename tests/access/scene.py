@@ -20,7 +20,7 @@ from tests.private import photos, send_results, thumbnails
 from tests.scenes import make_split, post, train, upload
 
 
-def set_scene(classroom):
+def set_scene(classroom, rows=200):
     """By role: the person, and the ids that stand for the names in the rules.
 
     A course's teams have no owner, so the owner is asked about a project outside the course.
@@ -33,7 +33,7 @@ def set_scene(classroom):
     give_teams(
         add_staff(course, other.user.email, "assistant", by=teacher), [classroom.blue], by=teacher
     )
-    in_red = _furnish(red, classroom.ada, teacher)
+    in_red = _furnish(red, classroom.ada, teacher, rows)
     outside = _furnish(create_project("Own", by=owner.user), owner, owner.user)
     shared = _furnish_course(classroom) | {"red": red.pk, "red_split": in_red["split"]}
     people = {
@@ -53,10 +53,10 @@ def set_scene(classroom):
     }
 
 
-def _furnish(project, author, manager):
+def _furnish(project, author, manager, rows=200):
     team = SimpleNamespace(project=project, owner=author)
-    content = as_csv(customers(200))
-    parcel = send_results(author, project, photos(40), files=thumbnails(["p0"]))
+    content = as_csv(customers(rows))
+    parcel = send_results(author, project, photos(40), files=thumbnails(["p0"]), new_split=True)
     unsplit, dataset = upload(team, content), upload(team, content)
     split = make_split(team, dataset)
     run, parts = train(team, split, curve=True), split.load()

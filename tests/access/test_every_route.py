@@ -68,6 +68,17 @@ class Rule(NamedTuple):
         names = re.findall(r"\$(\w+)", self.path)
         return AUDIENCES[KNOWN_TO[names[0] if names else ""]]
 
+    def send(self, client, ids):
+        path, text = (Template(it).substitute(ids) for it in (self.path, self.body))
+        body = json.loads(text) if text.startswith("{") else dict(parse_qsl(text))
+        if "file" in body:
+            body["file"] = SimpleUploadedFile("rows.csv", b"email,age\nzoe@example.org,20\n")
+        sent = {"data": body, "format": "json" if text.startswith("{") else "multipart"}
+        reply = getattr(client, self.method.lower())(path, **({} if self.method == "GET" else sent))
+        if reply.streaming:
+            b"".join(reply.streaming_content)
+        return reply
+
 
 def stated_rules():
     lines = Path(__file__).with_name("rules.txt").read_text(encoding="utf-8").splitlines()
@@ -103,20 +114,13 @@ def ask(rule, person, ids):
         client.defaults = person.api.defaults
     elif person:
         client.cookies = deepcopy(person.pages.cookies)
-    path, text = (Template(it).substitute(ids) for it in (rule.path, rule.body))
-    body = json.loads(text) if text.startswith("{") else dict(parse_qsl(text))
-    if "file" in body:
-        body["file"] = SimpleUploadedFile("rows.csv", b"email,age\nzoe@example.org,20\n")
-    sent = {"data": body, "format": "json" if text.startswith("{") else "multipart"}
 
     def note(execute, sql, *rest):
         wrote.append(sql.startswith(("INSERT", "UPDATE", "DELETE")))
         return execute(sql, *rest)
 
     with transaction.atomic(), connection.execute_wrapper(note):
-        reply = getattr(client, rule.method.lower())(path, **({} if rule.method == "GET" else sent))
-        if reply.streaming:
-            b"".join(reply.streaming_content)
+        reply = rule.send(client, ids)
         transaction.set_rollback(True)
     to_sign_in = reply.get("Location", "").startswith("/accounts/login/?next=")
     return 401 if to_sign_in else reply.status_code, any(wrote)

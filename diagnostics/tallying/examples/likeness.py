@@ -29,7 +29,9 @@ class Likeness:
             return np.asarray(0.5 * (self.training != self.shown[at]))
         if np.isnan(self.shown[at]):
             return np.asarray(0.5 * ~np.isnan(self.training))
-        return np.asarray(np.nan_to_num(np.abs(self.training - self.shown[at]), nan=0.5))
+        apart: Floats = np.abs(self.training - self.shown[at])
+        apart[np.isnan(apart)] = 0.5
+        return apart
 
 
 def of_numbers(shown: "pd.Series[Any]", training: "pd.Series[Any]") -> Likeness:
@@ -40,8 +42,11 @@ def of_numbers(shown: "pd.Series[Any]", training: "pd.Series[Any]") -> Likeness:
     def shares(values: "pd.Series[Any]") -> Floats:
         """The shares of training values that are below each value, and not above it."""
         cells = values.to_numpy()
-        counts = [np.searchsorted(known, cells, "left"), np.searchsorted(known, cells, "right")]
-        return np.where(values.isna(), np.nan, np.array(counts) / max(len(known), 1))
+        # Values that come in order are found several times as fast.
+        order, counts = np.argsort(cells), np.empty((2, len(cells)))
+        counts[0, order] = np.searchsorted(known, cells[order], "left")
+        counts[1, order] = np.searchsorted(known, cells[order], "right")
+        return np.where(values.isna(), np.nan, counts / max(len(known), 1))
 
     def why(below: float, not_above: float) -> str:
         if np.isnan(below) or not len(known):

@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 from django.template.loader import render_to_string
 from django.utils import timezone
+from numpy.typing import NDArray
 
+from diagnostics.predictions import Predicted
 from projects.accounts.models import User
 from projects.datasets.browsing import parts_of
 from projects.datasets.downloads import suffix_of, write_rows
@@ -156,21 +158,26 @@ def _run_row(run: Run, viewer: User) -> list[Cell]:
 
 def _write_predictions(run: Run, parts: "pd.Series[str]", file: IO[bytes]) -> None:
     """`parts` has the rows that may be shown, by id."""
-    outputs = run.load_outputs()
-    said = outputs.predictions.of(np.intersect1d(parts.index, outputs.predictions.ids))
-    classes = np.array(outputs.classes)
-    columns = {"row_id": said.ids, "part": parts.reindex(said.ids).to_numpy()}
+    with run.outputs_file.open("rb") as stored:
+        outputs = Predicted.load(stored)
+    parts = parts[np.isin(parts.index, outputs.predictions.ids)]
+    said, classes = outputs.predictions.of(parts.index.to_numpy()), outputs.classes
+    columns: dict[str, object] = {"row_id": said.ids, "part": parts.array}
     if labels := run.split.target.labels:
-        for label, marks in zip(labels, said.values.T.astype(int), strict=True):
-            columns[f"predicted {label.column}"] = np.array(label.classes)[marks]
+        for label, marks in zip(labels, said.values.T, strict=True):
+            columns[f"predicted {label.column}"] = _spelt(marks, label.classes)
     elif run.split.target.task == "loss":
         columns["loss"] = said.values
     else:
-        columns["predicted"] = classes[said.values.astype(int)] if outputs.classes else said.values
+        columns["predicted"] = _spelt(said.values, classes) if classes else said.values
     if said.probabilities is not None:
         names = (f"probability of {name}" for name in outputs.classes)
         columns |= zip(names, said.probabilities.T, strict=True)
     write_csv(pd.DataFrame(columns), file)
+
+
+def _spelt(codes: NDArray[np.float64], classes: tuple[str, ...]) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes.astype(int), pd.Index(classes, dtype="str"))
 
 
 def _as_json(value: object) -> bytes:

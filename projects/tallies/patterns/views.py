@@ -82,8 +82,10 @@ def _commonest_confusions(report: Report) -> list[tuple[int, str, str]]:
 def row(request: SignedIn, pk: int, row: int) -> HttpResponse:
     run = run_for(request.user, pk)
     evaluation_of(run)
-    shown = np.intersect1d(run.split.load().ids_in(*UNSEALED), run.load_outputs().predictions.ids)
-    if row not in shown.tolist():
+    if (
+        row not in run.split.load().ids_in(*UNSEALED)
+        or row not in run.load_outputs().predictions.ids
+    ):
         raise Http404
     (example,) = examples_of(run, np.array([row]))
     return run_page(request, run, "tallies/patterns/row.html", example=example)
