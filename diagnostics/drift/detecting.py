@@ -129,9 +129,7 @@ class Watch:
                     # Even if whole groups lacked it this often, one of them would have been met.
                     worth = self._rows
                 same_way = (share > was) == (share > norm)
-                if same_way and _evidence(
-                    norm, worth, share, now.rows
-                ) > bar:
+                if same_way and _evidence(norm, worth, share, now.rows) > bar:
                     effect = _effect(was, share)
                     shares, what = (float(was), float(share)), probe.wording(trait)
                     examples = self._unseen(trait, live)
