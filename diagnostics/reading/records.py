@@ -131,7 +131,8 @@ def _read_records(records: Iterable[Any], options: ReadOptions) -> Sheet:
         return sheet
     check_padding(rows * len(columns), written)
     padded = [_from_python(cells + [""] * (rows - len(cells))) for cells in columns.values()]
-    return _sheet(list(columns), padded, "json", options)
+    # Through Arrow, as the cells go, which refuses half a surrogate pair.
+    return _sheet(_from_python(columns).to_pylist(), padded, "json", options)
 
 
 def _json_text(value: object) -> str:

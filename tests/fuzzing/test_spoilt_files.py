@@ -39,3 +39,8 @@ def test_parquet_whose_text_is_not_utf8_is_refused():
 def test_a_quoted_carriage_return_between_tabs_ends_no_row():
     reading = readers.read(b'n\tnote\tm\r\n1\t"a\rb"\t2\r\n3\tc\t4\r\n')
     assert reading.table.frame["m"].tolist() == [2, 4]
+
+
+def test_a_json_key_that_is_not_text_is_refused():
+    with pytest.raises(Refused, match="JSON cannot be read"):
+        readers.read(rb'[{"\ud800": 1, "b": 2}]')
