@@ -1,9 +1,10 @@
-"""The tutorial, followed step by step."""
+"""docs/tutorial.md, followed step by step. Its names in italics say what to press."""
 
 import json
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -11,67 +12,90 @@ from tests.conftest import needs
 from tests.examples import as_csv, customers
 
 
+def tutorial_steps():
+    text = (Path(__file__).parents[2] / "docs/tutorial.md").read_text(encoding="utf-8")
+    for step in re.split(r"^\d+\. ", text, flags=re.M)[1:]:
+        yield re.findall(r"(?<!\*)\*(\w[^*]*)\*(?!\*)", " ".join(step.split()))
+
+
 def test_a_newcomer_goes_from_a_file_to_a_prediction(visit, monkeypatch):
     needs(shutil.which("curl"), "curl")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     ada = visit("ada")
-    page = ada.page
+    page, steps = ada.page, tutorial_steps()
 
-    ada.follow("New project")
+    new, create = next(steps)
+    ada.follow(new)
     page.get_by_label("Project name").fill("Churn <i>2027</i>")
-    ada.press("Create project")
-    expect(page.get_by_role("navigation", name="Project")).to_contain_text("Churn <i>2027</i>")
+    ada.press(create)
+    tabs = page.get_by_role("navigation", name="Project")
+    expect(tabs).to_contain_text("Churn <i>2027</i>")
     project = page.url
 
-    ada.follow("Add teammates and a reviewer")
+    team, add = next(steps)
+    tabs.get_by_role("link", name=team, exact=True).click()
     page.get_by_label("Email address").fill(f"reviewer-of-{ada.email}")
     page.get_by_label("Role", exact=True).select_option("reviewer")
-    ada.press("Add")
+    ada.press(add)
     reviewer = visit()
     reviewer.page.goto(page.locator("#link").text_content())
     reviewer.page.get_by_label("Choose a password").fill("rather a long one")
     reviewer.press("Create account and join")
     expect(reviewer.page.get_by_text("The team has not uploaded any yet")).to_be_visible()
 
-    page.goto(project)
+    overview, drop = next(steps)
+    tabs.get_by_role("link", name=overview).click()
     file = {"name": "customers.csv", "mimeType": "text/csv", "buffer": as_csv(customers(1_500))}
-    page.get_by_label("Drop a file here").set_input_files(file)
+    page.get_by_label(drop).set_input_files(file)
     expect(page.get_by_text("Read 1,500 rows and 5 columns")).to_be_visible()
-    page.get_by_label("Column to predict").select_option("left")
-    ada.press("Propose a goal and split")
+
+    column, propose, accept = next(steps)
+    page.get_by_label(column).select_option("left")
+    ada.press(propose)
     expect(page.get_by_text("With 300 dev rows")).to_be_visible()
     page.get_by_label(re.compile("best people", re.I)).first.fill("10")
-    ada.press("Accept goal and split")
+    ada.press(accept)
 
     # A straight line cannot draw the step that these labels follow, so it stays above their noise.
-    ada.press("Train a baseline")
+    (baseline,) = next(steps)
+    ada.press(baseline)
     expect(page.locator("#verdict")).to_contain_text("underfits")
     expect(page.locator("img.chart")).not_to_have_count(0)
     assert ada.broken_images() == []
+
+    ideas, train = next(steps)
+    page.get_by_role("heading", name=ideas).locator("+ ol").get_by_role("link").first.click()
+    ada.press(train)
+    expect(page.locator("#verdict")).to_be_visible()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Run 2")
     run = page.url
 
-    ada.press("Tally a sample of errors")
-    page.get_by_label("New category").fill("new customer")
+    tally, category, onward, answer = next(steps)
+    ada.press(tally)
+    page.get_by_label(category).fill("new customer")
     page.keyboard.press("Enter")
     expect(page.get_by_label("new customer")).to_be_checked()
-    ada.press("Save and next")
+    ada.press(onward)
     expect(page.locator("#number")).to_have_text("2")
-    ada.press("Save and next")
+    ada.press(onward)
     expect(page.locator("#number")).to_have_text("3")
     expect(page.locator("#saving")).to_contain_text(re.compile("saved", re.I))
-    ada.follow("See the answer")
+    ada.follow(answer)
     expect(page.locator("#ranking")).to_contain_text("new customer")
     expect(page.locator("#ranking")).to_contain_text("Ceiling")
 
+    (deploy,) = next(steps)
     page.goto(run)
-    ada.press("Deploy")
+    ada.press(deploy)
     pasted = subprocess.check_output(page.locator("#curl").text_content(), shell=True)
     assert json.loads(pasted)["predictions"][0] in ("yes", "no")
 
+    final, spend = next(steps)
     page.goto(run)
-    page.get_by_text("This is our final model").click()
-    ada.press("Spend the look")
+    page.get_by_text(final).click()
+    ada.press(spend)
     expect(page.locator("#test")).to_contain_text("Test error")
+    assert list(steps) == []
 
     reviewer.page.goto(project)
     expect(reviewer.page.get_by_text("You have been round the whole loop")).to_be_visible()
