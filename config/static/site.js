@@ -21,3 +21,10 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit-on-change]")) event.target.form.requestSubmit();
 });
+
+// Safari's keyboard cannot reach what scrolls sideways unless it is a tab stop.
+function markWide() {
+  for (const wide of document.querySelectorAll(".table-responsive, .manual :is(pre, table)")) wide.tabIndex = 0;
+}
+markWide();
+document.addEventListener("htmx:afterSettle", markWide);

@@ -78,13 +78,15 @@ class MilestoneForm(forms.ModelForm[Milestone]):
 class RubricLineForm(forms.Form):
     id = forms.IntegerField(required=False, widget=forms.HiddenInput)
     title = forms.CharField(
-        max_length=200, required=False, widget=forms.TextInput({"aria-label": "What is judged"})
+        max_length=200,
+        required=False,
+        widget=forms.TextInput({"aria-label": "What is judged", "placeholder": "What is judged"}),
     )
     points = forms.IntegerField(
         min_value=1,
         max_value=1_000,
         required=False,
-        widget=forms.NumberInput({"aria-label": "Points"}),
+        widget=forms.NumberInput({"aria-label": "Points", "placeholder": "Points"}),
     )
 
     def clean(self) -> None:
