@@ -2,11 +2,13 @@
 
 import django.db.models.deletion
 import django.utils.timezone
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def carry_over(apps, editor):
+def carry_over(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     for it in apps.get_model("serving", "Deployment").objects.all():
         made = {"project_id": it.project_id, "by_id": it.by_id, "created": it.created}
         it.versions.create(number=it.version, run_id=it.run_id, predictor=it.predictor, **made)
