@@ -1,6 +1,7 @@
 """Picking and fetching a page of rows for the row browser."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ def newest_split(dataset: Dataset) -> Split | None:
     return dataset.splits.exclude(parts_file="").first()
 
 
-def parts_of(split: Split, ids: NDArray[np.int64]) -> pd.Categorical:
+def parts_of(split: Split, ids: NDArray[np.int64]) -> "pd.Categorical[Any]":
     parts = split.load()
     return pd.Categorical.from_codes(parts.parts[np.searchsorted(parts.ids, ids)], pd.Index(PARTS))
 

@@ -40,7 +40,7 @@ class Kind:
 
 
 class _Day(TruncDate):
-    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: object) -> Any:
         """Django would call Python for each row. Days here begin by today's offset from UTC."""
         sql, params = compiler.compile(self.lhs)
         offset = timezone.localtime().utcoffset() or timedelta()
