@@ -3,7 +3,7 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from diagnostics import limits
 from diagnostics.charts.ladder import ladder
@@ -26,6 +26,7 @@ class KeepingForm(forms.Form):
     keep_days = forms.IntegerField()
 
 
+@require_safe
 def live(request: SignedIn, pk: int) -> HttpResponse:
     deployment, version = _find(request, pk)
     draws = scoring.scored_draws(version)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.apps import apps
@@ -11,7 +11,6 @@ from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast, Coalesce, Left, NullIf, TruncDate
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
-from django.utils import timezone
 
 from projects.teams.models import Project
 
@@ -37,14 +36,6 @@ class Kind:
     detail: str | None = None
     project: str = "project"
     only: Q = field(default_factory=Q)
-
-
-class _Day(TruncDate):
-    def as_sqlite(self, compiler: Any, connection: Any, **extra: object) -> Any:
-        """Django would call Python for each row. Days here begin by today's offset from UTC."""
-        sql, params = compiler.compile(self.lhs)
-        offset = timezone.localtime().utcoffset() or timedelta()
-        return f"date({sql}, %s)", (*params, f"{offset.total_seconds()} seconds")
 
 
 def _on_a_submission(model: str, did: str, *, detail: str, only: Q | None = None) -> Kind:
@@ -189,7 +180,7 @@ def _rows(project: Project, place: int, kind: Kind) -> "QuerySet[Any, Row]":
     }
     if kind is _MARKS:
         # One line for each person, tally and day.
-        grouped = rows.values("by", day=_Day("saved"), **shown)
+        grouped = rows.values("by", day=TruncDate("saved"), **shown)
         rows = grouped.annotate(at=Max("saved"), counted=Count("pk"))
     else:
         number = F(kind.number) if kind.number else Value(0)
