@@ -96,7 +96,7 @@ def _tell_dropped(course: Course, students: Sequence[Enrolment], by: User) -> No
     """By mail, and on their home page: a notification would go with their project."""
     if not settings.MAIL_CONFIGURED:
         return
-    leaving = [student.user_id for student in students if not student.dropped]
+    leaving = [student.user_id for student in students if student.user_id and not student.dropped]
     told = User.objects.filter(pk__in=leaving, is_active=True, email_verified=True, wants_mail=True)
     addresses = list(told.values_list("email", flat=True))
     subject = f"You are no longer on the roster of {course}"

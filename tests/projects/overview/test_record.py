@@ -83,7 +83,7 @@ def test_the_report_needs_nothing_beside_it_and_keeps_the_teams_words_as_text(te
     assert not re.search(r"<script|<link|href=|url\(", report.text)
     sources = re.findall(r'src="(.{26})', report.text)
     assert sources == ["data:image/svg+xml;base64,"] * 3
-    assert run.evaluation.report.summary.headline in report.text
+    assert run.evaluation.report.summary.about_theirs in report.text
     assert "The test set is still sealed." in report.text
 
 

@@ -100,7 +100,7 @@ def test_a_hidden_verdict_is_in_neither_the_report_nor_the_zip(classroom, jobs_r
         archive = zipfile.ZipFile(io.BytesIO(content))
         report = json.load(archive.open("runs/1/report.json"))
         return [
-            full.summary.headline in person.pages.get(f"{at}/report.html").text,
+            full.summary.about_theirs in person.pages.get(f"{at}/report.html").text,
             full.verdict in archive.read("runs.csv").decode().splitlines()[1],
             report["verdict"] == full.verdict,
             bool(report["advice"]),

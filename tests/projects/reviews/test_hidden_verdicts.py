@@ -25,6 +25,7 @@ def giveaways(run):
     report, trial = run.evaluation.report, run.trials.get()
     return {
         report.summary.headline,
+        report.summary.about_theirs,
         report.summary.sentence,
         report.curve.reading,
         report.stages[1].detail,
