@@ -30,7 +30,9 @@ def check_count(photos: list[str]) -> None:
         )
 
 
-def read_folders(archive: Archive, photos: list[str], progress: Progress, unlabelled: bool) -> Sheet:
+def read_folders(
+    archive: Archive, photos: list[str], progress: Progress, unlabelled: bool
+) -> Sheet:
     if unlabelled:
         files = {"file": pa.chunked_array([photos], pa.string())}
         sheet = Sheet(files, np.arange(len(photos)), types={"file": "id"})

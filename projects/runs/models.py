@@ -20,12 +20,12 @@ from diagnostics.report import LimitCheck, Report
 from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.jobs.models import Worked
-from projects.runs.private import models as private_models  # noqa: F401
 from projects.runs.deleting import models as deleting_models  # noqa: F401
 from projects.runs.inside import models as inside_models  # noqa: F401 (registers them)
 from projects.runs.onnx import models as onnx_models  # noqa: F401
-from projects.runs.transfer import models as transfer_models  # noqa: F401
+from projects.runs.private import models as private_models  # noqa: F401
 from projects.runs.synthesis.models import Pool
+from projects.runs.transfer import models as transfer_models  # noqa: F401
 from projects.teams.models import Goal, InProject, Numbered, Project
 
 

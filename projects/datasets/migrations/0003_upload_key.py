@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('datasets', '0002_private'),
+        ("datasets", "0002_private"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='dataset',
-            name='key',
+            model_name="dataset",
+            name="key",
             field=models.CharField(blank=True, max_length=64),
         ),
     ]

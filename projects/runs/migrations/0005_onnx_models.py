@@ -7,42 +7,89 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('datasets', '0003_upload_key'),
-        ('jobs', '0001_initial'),
-        ('runs', '0004_parcel'),
-        ('teams', '0001_initial'),
+        ("datasets", "0003_upload_key"),
+        ("jobs", "0001_initial"),
+        ("runs", "0004_parcel"),
+        ("teams", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='OnnxModel',
+            name="OnnxModel",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-                ('format', models.PositiveSmallIntegerField(default=1)),
-                ('name', models.CharField(max_length=200)),
-                ('file', models.FileField(upload_to='')),
-                ('own_file', models.FileField(blank=True, upload_to='')),
-                ('own_name', models.CharField(blank=True, max_length=255)),
-                ('key', models.CharField(blank=True, max_length=200)),
-                ('stored_declaration', models.JSONField(default=dict)),
-                ('stored_signature', models.JSONField(null=True)),
-                ('stored_trial', models.JSONField(null=True)),
-                ('losses', models.JSONField(default=list)),
-                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('job', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='jobs.job')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='teams.project')),
-                ('run', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='onnx_model', to='runs.run')),
-                ('split', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='onnx_models', to='datasets.split')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("format", models.PositiveSmallIntegerField(default=1)),
+                ("name", models.CharField(max_length=200)),
+                ("file", models.FileField(upload_to="")),
+                ("own_file", models.FileField(blank=True, upload_to="")),
+                ("own_name", models.CharField(blank=True, max_length=255)),
+                ("key", models.CharField(blank=True, max_length=200)),
+                ("stored_declaration", models.JSONField(default=dict)),
+                ("stored_signature", models.JSONField(null=True)),
+                ("stored_trial", models.JSONField(null=True)),
+                ("losses", models.JSONField(default=list)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="jobs.job",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="teams.project",
+                    ),
+                ),
+                (
+                    "run",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="onnx_model",
+                        to="runs.run",
+                    ),
+                ),
+                (
+                    "split",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="onnx_models",
+                        to="datasets.split",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-number'],
-                'abstract': False,
-                'constraints': [models.UniqueConstraint(fields=('project', 'number'), name='onnxmodel_number_is_unique')],
+                "ordering": ["-number"],
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("project", "number"), name="onnxmodel_number_is_unique"
+                    )
+                ],
             },
         ),
     ]
