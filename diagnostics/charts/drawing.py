@@ -1,43 +1,38 @@
-"""Draws charts in a process of its own, which is this file run as a script.
+"""Draws charts in a process of its own.
 
 vl-convert holds Python's global lock while it draws, so in the site's process every other request
 would stand still for each chart.
 """
 
 import json
-import signal
-import subprocess
-import sys
 import threading
 from functools import cache
 
+from diagnostics import limits
+from diagnostics.confinement import Confined
+
 # The process holds 80 MiB, and takes half a second to start again.
 IDLE_SECONDS = 60.0
+MOST_SECONDS, MOST_BYTES = 60.0, limits.GB
 
 _one_at_a_time = threading.Lock()
 _timers: list[threading.Timer] = []
 
 
 def draw(spec: str, config: object) -> str:
+    """Raises `Stopped` if the process ends. Its own error is then in the log."""
     with _one_at_a_time:
-        if _drawer().poll() is not None:
+        if not _drawer().usable:
             _drawer.cache_clear()
-        drawer = _drawer()
-        _end_when_idle(drawer)
-        assert drawer.stdin and drawer.stdout
-        print(json.dumps([spec, config]), file=drawer.stdin, flush=True)
-        if not (answer := drawer.stdout.readline()):
-            # Its own error is in the log. The next chart starts another.
-            raise RuntimeError(f"The process that draws charts ended with status {drawer.wait()}.")
-    return str(json.loads(answer))
+        _end_when_idle(drawer := _drawer())
+        return drawer.call(json.dumps([spec, config]).encode(), MOST_SECONDS, MOST_BYTES).decode()
 
 
-def _end_when_idle(drawer: subprocess.Popen[str]) -> None:
+def _end_when_idle(drawer: Confined) -> None:
     def end() -> None:
         with _one_at_a_time:
             if timer in _timers:
-                drawer.kill()
-                drawer.wait()
+                drawer.stop()
 
     while _timers:
         _timers.pop().cancel()
@@ -47,21 +42,12 @@ def _end_when_idle(drawer: subprocess.Popen[str]) -> None:
 
 
 @cache
-def _drawer() -> subprocess.Popen[str]:
-    command = [sys.executable, "-P", __file__]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+def _drawer() -> Confined:
+    return Confined(_svg)
 
 
-def _serve() -> None:
-    """Ends with its parent, whose end of the pipe the system then closes."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _svg(message: bytes) -> bytes:
     import vl_convert
 
-    for line in sys.stdin:
-        spec, config = json.loads(line)
-        svg = vl_convert.vegalite_to_svg(spec, config=config, allowed_base_urls=[])
-        print(json.dumps(svg), flush=True)
-
-
-if __name__ == "__main__":
-    _serve()
+    spec, config = json.loads(message)
+    return vl_convert.vegalite_to_svg(spec, config=config, allowed_base_urls=[]).encode()

@@ -7,9 +7,9 @@ import numpy as np
 from diagnostics.finding import Finding, UseMetric
 from diagnostics.findings.evidence import Evidence
 from diagnostics.goal_setting import RARE
+from diagnostics.phrases import counted, listed
 from diagnostics.split import Part
 from diagnostics.splitting.cells import Ints
-from diagnostics.splitting.wording import counted, listed
 
 FEWEST_IN_TRAIN = 10
 FEWEST_IN_DEV = 5

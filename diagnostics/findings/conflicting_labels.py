@@ -6,9 +6,9 @@ import numpy as np
 
 from diagnostics.finding import Finding, Severity
 from diagnostics.findings.evidence import Evidence
+from diagnostics.phrases import counted
 from diagnostics.splitting.cells import crossed, firsts, numbered
 from diagnostics.splitting.copies import equal_rows
-from diagnostics.splitting.wording import counted
 
 SERIOUS = 0.01
 

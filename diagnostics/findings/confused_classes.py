@@ -8,9 +8,9 @@ import pandas as pd
 
 from diagnostics.finding import Finding
 from diagnostics.findings.evidence import Evidence
+from diagnostics.phrases import counted, listed
 from diagnostics.predictions import Baselines, Outputs, Predictions
 from diagnostics.splitting.cells import Floats, Ints
-from diagnostics.splitting.wording import counted, listed
 
 FEWEST = 5
 FEWEST_OF_A_NAME = 10

@@ -6,7 +6,7 @@ import numpy as np
 
 from diagnostics.finding import DropColumns, Finding
 from diagnostics.findings.evidence import Evidence
-from diagnostics.splitting.wording import counted, quoted
+from diagnostics.phrases import counted, quoted
 
 
 def constant_column(evidence: Evidence) -> Iterator[Finding]:
@@ -22,7 +22,7 @@ def constant_column(evidence: Evidence) -> Iterator[Finding]:
     )
     if names:
         message = (
-            f"Nothing can be learnt from {quoted(names)}: "
+            f"Nothing can be learnt from {quoted(*names)}: "
             f"the value never changes in the {counted(len(train))} of train."
         )
         yield Finding("constant-column", names, message, DropColumns(names), "note")
@@ -33,7 +33,7 @@ def identifier_column(evidence: Evidence) -> Iterator[Finding]:
     names = tuple(c.name for c in evidence.table.columns if c.type == "id" and c.name not in in_use)
     if names:
         message = (
-            f"Every model leaves out {quoted(names)}. Identifiers tell these "
+            f"Every model leaves out {quoted(*names)}. Identifiers tell these "
             f"{counted(len(evidence.labels))} apart but say nothing about a new one."
         )
         yield Finding("identifier-column", names, message, severity="note")

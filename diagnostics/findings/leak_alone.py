@@ -15,8 +15,8 @@ from diagnostics.finding import DropColumns, Finding, Severity
 from diagnostics.findings.evidence import Evidence
 from diagnostics.findings.neighbours import Outcome
 from diagnostics.findings.other_columns import left_by_others
+from diagnostics.phrases import counted
 from diagnostics.splitting.cells import Floats, Mask, firsts, numbered
-from diagnostics.splitting.wording import counted
 
 FEWEST = 12
 FEW_LEVELS = 20

@@ -7,8 +7,8 @@ import numpy as np
 from diagnostics.finding import DropColumns, Finding
 from diagnostics.findings.evidence import Evidence
 from diagnostics.findings.other_columns import left_by_others
+from diagnostics.phrases import counted
 from diagnostics.splitting.cells import Floats, Ints, standardised
-from diagnostics.splitting.wording import counted
 
 FEWEST = 30
 MOST_FITTED = 500

@@ -15,8 +15,8 @@ from diagnostics.finding import Finding, SplitByGroup
 from diagnostics.findings.evidence import SAMPLE, Evidence
 from diagnostics.findings.names import words_in
 from diagnostics.findings.neighbours import Outcome
+from diagnostics.phrases import counted
 from diagnostics.splitting.cells import Ints, firsts, numbered
-from diagnostics.splitting.wording import counted
 
 NAMES = {
     *("id", "uuid", "subject", "subj", "patient", "participant", "person", "user", "customer"),

@@ -7,8 +7,8 @@ import numpy as np
 
 from diagnostics.finding import Finding, MarkMissing, Severity
 from diagnostics.findings.evidence import Evidence
+from diagnostics.phrases import counted, listed
 from diagnostics.splitting.cells import Floats
-from diagnostics.splitting.wording import counted, listed
 
 SAMPLE = 50_000
 FEWEST = 3

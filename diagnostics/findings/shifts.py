@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from diagnostics.finding import Finding, SplitAgain
 from diagnostics.findings.evidence import Evidence
+from diagnostics.phrases import counted, listed
 from diagnostics.split import Part
 from diagnostics.splitting.shift import compare
-from diagnostics.splitting.wording import counted, listed
 
 
 def dev_test_shift(evidence: Evidence) -> Iterator[Finding]:

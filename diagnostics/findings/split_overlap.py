@@ -6,8 +6,8 @@ import numpy as np
 
 from diagnostics.finding import Finding, Severity, SplitAgain
 from diagnostics.findings.evidence import Evidence
+from diagnostics.phrases import listed
 from diagnostics.split import Part
-from diagnostics.splitting.wording import listed
 
 PAIRS: tuple[tuple[Part, Part], ...] = (
     ("dev", "train"),

@@ -8,8 +8,8 @@ from diagnostics.columns import Column
 from diagnostics.finding import Finding, SplitByTime
 from diagnostics.findings.evidence import SAMPLE, Evidence
 from diagnostics.findings.names import words_in
+from diagnostics.phrases import counted
 from diagnostics.splitting.cells import Floats, quantities
-from diagnostics.splitting.wording import counted
 
 CLOCKS = {"time", "timestamp", "ts", "date", "datetime", "year", "month", "week", "day", "period"}
 BIRTHDAYS = {"birth", "born", "dob", "birthday", "birthdate"}

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from diagnostics import images, limits
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted, quoted
 from diagnostics.progress import Progress, silent
 from diagnostics.reading.archives import Archive
-from diagnostics.reading.wording import count, quoted
 
 FORMAT = b"mlrounds media 1"
 # A sound is kept as it came, so its type is told from its first bytes and never from its name.
@@ -83,7 +83,7 @@ def match_media(archive: Archive, members: list[str], rows: Mapping[str, int]) -
     notes = []
     if spare:
         notes.append(
-            f"Left out {count(len(spare), 'file')} of the zip that no dev or train-dev row has "
+            f"Left out {counted(len(spare), 'file')} of the zip that no dev or train-dev row has "
             f"as its image or sound: {quoted(*spare)}."
         )
     return Matched(archive, found, tuple(notes))

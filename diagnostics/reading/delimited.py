@@ -14,12 +14,12 @@ import pyarrow.csv
 
 from diagnostics import limits
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted
 from diagnostics.reading.blocks import Block, Text, count_lines, is_ascii, map_blocks
 from diagnostics.reading.dialect import SAMPLE_BYTES, Plain, make_plain
 from diagnostics.reading.layout import find_table
 from diagnostics.reading.options import ReadOptions
 from diagnostics.reading.sheet import PADDING, Grid, Sheet, check_padding, check_size
-from diagnostics.reading.wording import count
 
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
@@ -76,7 +76,7 @@ def read_delimited(take: Callable[[], Text], options: ReadOptions) -> Sheet:
         name = _SEPARATOR_NAMES.get(separator, f"“{separator}”")
         sheet.notes.insert(0, f"Cells are separated by {name}.")
     if strays:
-        sheet.notes.append(f"Kept {count(strays, 'unmatched quotation mark')} as text.")
+        sheet.notes.append(f"Kept {counted(strays, 'unmatched quotation mark')} as text.")
     return sheet
 
 

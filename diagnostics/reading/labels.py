@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from diagnostics.columns import Column, ColumnType
 from diagnostics.errors import Refused
+from diagnostics.phrases import listed, quoted
 from diagnostics.reading import kinds
 from diagnostics.reading.options import ColumnOptions
 from diagnostics.reading.result import Answer, Question
 from diagnostics.reading.typed import Piece, Typed
-from diagnostics.reading.wording import listed, quoted
 from diagnostics.reading.words import joined, sample
 
 Codes = NDArray[np.int32]

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted, lines, quoted
 from diagnostics.reading import edges
 from diagnostics.reading.options import ReadOptions
 from diagnostics.reading.overflow import mend_overflow
@@ -21,7 +22,6 @@ from diagnostics.reading.sheet import (
     filled_cells,
     trimmed,
 )
-from diagnostics.reading.wording import count, lines, quoted
 
 Places = NDArray[np.int64]
 
@@ -39,9 +39,9 @@ def find_table(grid: Grid, options: ReadOptions, separator: str | None = None) -
     body = edges.Body(grid.rows(used[: _sample_rows(grid)]))
     header, places = _find_rows(grid, used, body, options, notes)
     if empty := int(places[-1] - places[0] + 1 - len(places)):
-        notes.append(f"Skipped {count(empty, 'empty row')} inside the table.")
+        notes.append(f"Skipped {counted(empty, 'empty row')} inside the table.")
     if (below := len(grid.widths) - 1 - int(used[-1])) > 1:
-        notes.append(f"Skipped {count(below, 'empty row')} below the table.")
+        notes.append(f"Skipped {counted(below, 'empty row')} below the table.")
     decided = ReadOptions(
         header_line=header.place + 1 if header else 0,
         first_row=int(places[0]) + 1,
@@ -58,7 +58,7 @@ def find_table(grid: Grid, options: ReadOptions, separator: str | None = None) -
         notes.append(f"Cells are lacking at the end of {_lines(short)}; they count as missing.")
     kept = _columns_in_use(grid, written, places, headed=header is not None)
     if (unused := grid.usual_width(places) - len(kept)) > 0:
-        notes.append(f"Left out {count(unused, 'column')} with no name and no data.")
+        notes.append(f"Left out {counted(unused, 'column')} with no name and no data.")
     check_size(len(places), len(kept))
     names = column_names([written[at] for at in kept], notes)
     columns = {}
@@ -100,7 +100,7 @@ def _choose_header(grid: Grid, body: edges.Body, options: ReadOptions) -> tuple[
     if not 0 <= options.header_line <= len(grid.widths):
         raise Refused(
             f"The header cannot be on line {options.header_line}: "
-            f"the file has {count(len(grid.widths), 'line')}.",
+            f"the file has {counted(len(grid.widths), 'line')}.",
             field="header_line",
         )
     if options.header_line == 0:

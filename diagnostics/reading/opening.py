@@ -11,6 +11,7 @@ from typing import IO
 
 from diagnostics import images, limits
 from diagnostics.errors import Refused
+from diagnostics.phrases import quoted
 from diagnostics.progress import Progress
 from diagnostics.reading import pictures
 from diagnostics.reading.archives import Archive, unpacking
@@ -19,7 +20,6 @@ from diagnostics.reading.delimited import read_delimited, to_utf8
 from diagnostics.reading.options import ReadOptions
 from diagnostics.reading.records import read_json, read_parquet
 from diagnostics.reading.sheet import Sheet
-from diagnostics.reading.wording import quoted
 from diagnostics.reading.workbooks import read_workbook
 
 TABLE_SUFFIXES = (

@@ -5,10 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from diagnostics.phrases import counted, lines
 from diagnostics.reading.edges import Body
 from diagnostics.reading.marks import GAPS_AMONG_VALUES, is_value
 from diagnostics.reading.sheet import BLANK, Grid, filled_cells
-from diagnostics.reading.wording import count, lines
 
 
 def mend_overflow(
@@ -43,7 +43,7 @@ def mend_overflow(
     _replace_rows(grid, mended)
     if mended:
         notes.append(
-            f"Text ran past the last column in {count(len(mended), 'row')} and was joined up "
+            f"Text ran past the last column in {counted(len(mended), 'row')} and was joined up "
             f"again: {lines([place + 1 for place in mended])}."
         )
     if remarks:
@@ -51,7 +51,7 @@ def mend_overflow(
     spilled[[*mended, *remarks]] = False
     if len(lost := np.flatnonzero(spilled)):
         notes.append(
-            f"Left out {count(len(lost), 'row')} with more than {width} cells, because it is "
+            f"Left out {counted(len(lost), 'row')} with more than {width} cells, because it is "
             f"unclear which cell belongs where: {lines((lost + 1).tolist())}."
         )
     return places[~spilled[places]]

@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from diagnostics import images, limits
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted, quoted
 from diagnostics.progress import Progress
 from diagnostics.reading.archives import Archive
 from diagnostics.reading.sheet import BLANK, Sheet, unused_name
-from diagnostics.reading.wording import count, quoted
 
 _PART_FOLDERS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -84,11 +84,11 @@ def attach_images(sheet: Sheet, archive: Archive, photos: list[str], progress: P
     written = sheet.columns[named].to_pylist()
     if absent := [str(cell) for cell, path in zip(written, best, strict=True) if path is None]:
         sheet.notes.append(
-            f"Left out {count(len(absent), 'row')} that no one image matches: {quoted(*absent)}."
+            f"Left out {counted(len(absent), 'row')} that no one image matches: {quoted(*absent)}."
         )
     if unlisted := sorted(set(photos) - set(best)):
         sheet.notes.append(
-            f"Left out {count(len(unlisted), 'image')} not in the table: {quoted(*unlisted)}."
+            f"Left out {counted(len(unlisted), 'image')} not in the table: {quoted(*unlisted)}."
         )
     if "image" in sheet.columns:
         fresh = unused_name("file" if named == "image" else "image", set(sheet.columns))
@@ -150,7 +150,7 @@ def add_images(sheet: Sheet, archive: Archive, paths: list[str | None], progress
         raise Refused(f"None of the images can be read. {cause}", field="file")
     if broken:
         sheet.notes.append(
-            f"Left out {count(len(broken), 'image')} that cannot be read: {quoted(*broken)}."
+            f"Left out {counted(len(broken), 'image')} that cannot be read: {quoted(*broken)}."
         )
     kept = np.array([path in decoded for path in paths])
     cells = [decoded[path] for path in paths if path in decoded]

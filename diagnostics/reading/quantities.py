@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from diagnostics import limits
 from diagnostics.columns import Column, plain_number
+from diagnostics.phrases import counted, quoted
 from diagnostics.reading import kinds
 from diagnostics.reading.dates import Dates, dates_from_numbers, look_like_dates, parse_dates
 from diagnostics.reading.numbers import (
@@ -25,7 +26,6 @@ from diagnostics.reading.numbers import (
 from diagnostics.reading.options import ColumnOptions
 from diagnostics.reading.result import Answer, Question
 from diagnostics.reading.typed import Doubt, Piece, Typed
-from diagnostics.reading.wording import count, quoted
 from diagnostics.reading.words import as_mask, as_numpy, joined
 
 # With no more values than this, a column may hold classes, and a stray word may be one of them.
@@ -194,7 +194,7 @@ def _stray_note(name: str, strays: list[str], rows: int, kind: str) -> list[str]
         return []
     return [
         f"In “{name}”, what is not a {kind} counts as missing: "
-        f"{quoted(*strays)} ({count(rows, 'row')})."
+        f"{quoted(*strays)} ({counted(rows, 'row')})."
     ]
 
 

@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 
 from diagnostics import limits
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted
 from diagnostics.reading.layout import find_table
 from diagnostics.reading.options import ReadOptions
 from diagnostics.reading.result import Format
 from diagnostics.reading.sheet import Grid, Sheet, check_padding, check_size, column_names
-from diagnostics.reading.wording import count
 
 _NOT_A_TABLE = "The JSON holds no table. Use a list of objects, with one object for each row."
 
@@ -172,7 +172,7 @@ def _sheet(
         raise Refused("The table has no rows of data.", field="file")
     notes = []
     if outside := rows - (last - first + 1):
-        notes.append(f"Left out {count(outside, 'row')} outside rows {first:,} to {last:,}.")
+        notes.append(f"Left out {counted(outside, 'row')} outside rows {first:,} to {last:,}.")
     chosen = [column.slice(first - 1, last - first + 1) for column in columns]
     return Sheet(
         dict(zip(column_names(names, notes), chosen, strict=True)),

@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from diagnostics import limits
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted, listed, quoted
 from diagnostics.progress import Progress
 from diagnostics.reading.column_types import type_columns
 from diagnostics.reading.options import ReadOptions, overlay
 from diagnostics.reading.result import FileReading, Reading, Upload
 from diagnostics.reading.sheet import Sheet, check_size, column_names, unused_name
 from diagnostics.reading.typed import Typed
-from diagnostics.reading.wording import count, listed, quoted
 from diagnostics.reading.words import joined
 from diagnostics.table import Table
 
@@ -64,7 +64,7 @@ def stack(uploads: Sequence[Upload], sheets: Sequence[Sheet], progress: Progress
 
 def _rename(sheet: Sheet, names: Sequence[str]) -> None:
     if len(names) != len(sheet.columns):
-        given, needed = count(len(names), "name"), count(len(sheet.columns), "column")
+        given, needed = counted(len(names), "name"), counted(len(sheet.columns), "column")
         raise Refused(f"The file has {needed}, but you gave {given}.", field="names")
     new = dict(zip(sheet.columns, column_names(names, sheet.notes), strict=True))
     sheet.columns = {new[name]: cells for name, cells in sheet.columns.items()}

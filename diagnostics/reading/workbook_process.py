@@ -18,7 +18,7 @@ from python_calamine import (
 
 from diagnostics.columns import plain_number
 from diagnostics.errors import Refused
-from diagnostics.reading.wording import quoted
+from diagnostics.phrases import quoted
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 STRAY_CELL = (

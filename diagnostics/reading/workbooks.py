@@ -5,10 +5,10 @@ import msgspec
 from diagnostics import limits
 from diagnostics.confinement import Confined, Stopped
 from diagnostics.errors import Refused
+from diagnostics.phrases import quoted
 from diagnostics.reading.layout import find_table
 from diagnostics.reading.options import ReadOptions
 from diagnostics.reading.sheet import Grid, Sheet
-from diagnostics.reading.wording import quoted
 from diagnostics.reading.workbook_process import STRAY_CELL, Opened, open_workbook
 
 # What opening may take, and how much more for each megabyte of the file.

@@ -3,11 +3,11 @@
 import re
 
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted, quoted
 from diagnostics.split import Part, SplitPlan
 from diagnostics.splitting.cells import Mask
 from diagnostics.splitting.dealing import Deal
 from diagnostics.splitting.quotas import quotas_for
-from diagnostics.splitting.wording import counted, quoted
 from diagnostics.table import Table
 
 SPELLINGS: dict[Part, tuple[str, ...]] = {
@@ -28,7 +28,7 @@ def read_parts(table: Table, name: str) -> dict[Part, Mask]:
     meanings = {value: part_named(value) for value in labels.dropna().unique()}
     if unknown := [value for value, part in meanings.items() if part is None]:
         raise Refused(
-            f"“{name}” holds {quoted(unknown)}. A split column may hold only train, train_dev, "
+            f"“{name}” holds {quoted(*unknown)}. A split column may hold only train, train_dev, "
             "dev (or validation) and test.",
             field="split_column",
         )

@@ -1,9 +1,9 @@
 """Finding the rows that come from the distribution the system will meet."""
 
 from diagnostics.errors import Refused
+from diagnostics.phrases import quoted
 from diagnostics.splitting.cells import Mask
 from diagnostics.splitting.dealing import Deal
-from diagnostics.splitting.wording import quoted
 from diagnostics.table import Table
 
 
@@ -13,7 +13,7 @@ def target_rows(deal: Deal, table: Table, name: str, value: str) -> Mask:
     marked = (labels == value).to_numpy() & deal.labelled
     if not marked.any():
         present = list(labels[deal.labelled].dropna().unique())
-        others = f" It holds {quoted(present)}." if present else ""
+        others = f" It holds {quoted(*present)}." if present else ""
         raise Refused(f"No labelled row has “{value}” in “{name}”.{others}", field="source")
     pool: Mask = marked & ~deal.with_units(deal.labelled & ~marked)
     if not pool.any():

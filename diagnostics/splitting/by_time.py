@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted
 from diagnostics.splitting.cells import Floats, Mask, quantities
 from diagnostics.splitting.dealing import Deal
 from diagnostics.splitting.quotas import Quotas
-from diagnostics.splitting.wording import counted
 from diagnostics.table import Table
 
 

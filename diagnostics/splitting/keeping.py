@@ -3,10 +3,10 @@
 import numpy as np
 
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted
 from diagnostics.split import Split, SplitPlan
 from diagnostics.splitting.cells import Floats, Ints, Mask
 from diagnostics.splitting.dealing import LABELLED, Deal
-from diagnostics.splitting.wording import counted
 
 
 class SealInTheWay(Refused):

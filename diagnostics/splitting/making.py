@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted, quoted
 from diagnostics.split import Split, SplitPlan
 from diagnostics.splitting.by_column import follow_column, read_parts
 from diagnostics.splitting.by_source import target_rows
@@ -15,7 +16,6 @@ from diagnostics.splitting.keeping import SealInTheWay, keep_earlier, keep_seale
 from diagnostics.splitting.quotas import FEWEST_ROWS, Quotas, check_plan, quotas_for
 from diagnostics.splitting.shift import compare
 from diagnostics.splitting.units import find_units
-from diagnostics.splitting.wording import counted, quoted
 from diagnostics.table import Table
 from diagnostics.target import Target
 from diagnostics.truth import strata_of, truth
@@ -123,7 +123,7 @@ def _carve_train_dev(deal: Deal, table: Table, target: Target, plan: SplitPlan) 
         shifts = compare(table, inputs, deal.units, training.nonzero()[0], dev.nonzero()[0]).shifts
         if not shifts:
             return []
-        reason = f"Train differs from dev in {quoted([shift.column for shift in shifts])}"
+        reason = f"Train differs from dev in {quoted(*[shift.column for shift in shifts])}"
     else:
         # Dev was drawn at random from the same rows as train.
         return []

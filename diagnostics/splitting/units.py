@@ -3,11 +3,11 @@
 import numpy as np
 
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted
 from diagnostics.split import SplitPlan
 from diagnostics.splitting.cells import Floats, Ints, firsts, input_columns, numbered
 from diagnostics.splitting.copies import find_copies
 from diagnostics.splitting.linking import linked
-from diagnostics.splitting.wording import counted
 from diagnostics.table import Table
 from diagnostics.target import Target
 

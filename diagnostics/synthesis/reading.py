@@ -7,11 +7,11 @@ import numpy as np
 
 from diagnostics import images, limits
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted, quoted
 from diagnostics.progress import Progress, silent
 from diagnostics.reading.archives import Archive
 from diagnostics.reading.pictures import add_images
 from diagnostics.reading.sheet import Sheet
-from diagnostics.reading.wording import count, quoted
 from diagnostics.synthesis.pool import FEWEST, Backgrounds
 
 
@@ -39,7 +39,7 @@ def read_pool(path: Path, progress: Progress = silent) -> tuple[Backgrounds, lis
     # A repeat could fall on both sides, and hide that the pool was memorised.
     pool = tuple(dict.fromkeys(read))
     if repeats := len(read) - len(pool):
-        sheet.notes.append(f"Left out {count(repeats, 'image')} that the zip holds already.")
+        sheet.notes.append(f"Left out {counted(repeats, 'image')} that the zip holds already.")
     if others := sorted(set(archive.names) - set(photos)):
         sheet.notes.append(f"Left out files that are not images: {quoted(*others)}.")
     if len(pool) < FEWEST:

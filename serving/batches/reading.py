@@ -8,10 +8,10 @@ from pathlib import Path
 
 from diagnostics.columns import Column, ColumnType
 from diagnostics.errors import Refused
+from diagnostics.phrases import quoted
 from diagnostics.progress import Progress
 from diagnostics.reading import ColumnOptions, Reading, ReadOptions, read_file
 from diagnostics.reading.labels import likeness
-from diagnostics.reading.wording import quoted
 from projects.datasets.models import Dataset
 
 # Numbers and dates are not insisted on at first, because that refuses a column of gaps.

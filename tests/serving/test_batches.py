@@ -25,7 +25,7 @@ def score(team):
         made = team.member.api.post(route, {"file": file}, format="multipart").json()
         if made["status"] == "done":
             reply = team.reviewer.api.get(f"/api/v1/batches/{made['id']}/predictions.csv")
-            made["table"] = pd.read_csv(io.BytesIO(reply.getvalue()), float_precision="round_trip")
+            made["table"] = pd.read_csv(io.BytesIO(reply.getvalue()))
         return made
 
     return send

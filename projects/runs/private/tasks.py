@@ -12,13 +12,13 @@ import numpy as np
 
 from diagnostics import limits, packing
 from diagnostics.errors import Refused
+from diagnostics.phrases import quoted
 from diagnostics.predictions import Outputs
 from diagnostics.private.media import is_media, match_media
 from diagnostics.private.register import ID, Register
 from diagnostics.private.results import Results, read_results
 from diagnostics.progress import Progress, between
 from diagnostics.reading.archives import Archive
-from diagnostics.reading.wording import quoted
 from diagnostics.split import PARTS
 from diagnostics.tallying.examples.describing import SHOWN_CHARACTERS, cut
 from projects.datasets.sharing import require_no_open_task

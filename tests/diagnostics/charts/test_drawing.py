@@ -3,6 +3,7 @@ import json
 import pytest
 
 from diagnostics.charts.drawing import draw
+from diagnostics.confinement import Stopped
 
 SPEC = json.dumps({"data": {"values": [{}]}, "mark": {"type": "text", "text": "naïve\u2028é"}})
 
@@ -10,6 +11,6 @@ SPEC = json.dumps({"data": {"values": [{}]}, "mark": {"type": "text", "text": "n
 def test_a_chart_that_ends_the_drawing_process_spoils_no_other():
     before = draw(SPEC, {})
     assert "naïve" in before
-    with pytest.raises(RuntimeError, match="ended"):
+    with pytest.raises(Stopped, match="crash"):
         draw("not a chart", {})
     assert draw(SPEC, {}) == before

@@ -20,7 +20,13 @@ QUICK = {
     "boosting": {"max_iter": 15, "min_samples_leaf": 5, "learning_rate": 0.3},
     "mlp": {"hidden_layer_sizes": (16, 8), "max_iter": 60, "learning_rate_init": 0.02},
 }
-EVERY_CASE = [(model, task) for model, family in MODELS.items() for task in family.tasks]
+# Several labels have problems of their own, under tests/diagnostics/multitask.
+EVERY_CASE = [
+    (model, task)
+    for model, family in MODELS.items()
+    for task in family.tasks
+    if task != "multilabel"
+]
 
 
 def quick(model, **options):

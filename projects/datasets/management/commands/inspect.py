@@ -9,9 +9,9 @@ from rich.table import Table
 
 from diagnostics.columns import ColumnType
 from diagnostics.errors import Refused
+from diagnostics.phrases import counted
 from diagnostics.reading import ColumnOptions, Reading, ReadOptions, read_file
 from diagnostics.reading.options import DateOrder, DecimalMark
-from diagnostics.reading.wording import count
 from projects.web.commands import RefusingCommand
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -106,7 +106,7 @@ def _as_text(reading: Reading, notes: list[str]) -> str:
     console = Console(markup=False, highlight=False, emoji=False)
     with console.capture() as captured:
         console.print(table)
-    size = f"{count(len(reading.table.frame), 'row')}, {count(len(columns), 'column')}"
+    size = f"{counted(len(reading.table.frame), 'row')}, {counted(len(columns), 'column')}"
     return "\n".join([size, "", captured.get(), *map(_printable, notes)])
 
 

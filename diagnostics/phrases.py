@@ -1,18 +1,19 @@
-"""The small pieces that notes are made of."""
+"""The small pieces that notes, findings and refusals are made of."""
 
 from collections.abc import Sequence
 
 SHOWN = 5
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: float, noun: str = "row") -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(items: Sequence[object]) -> str:
-    shown = [str(item) for item in items[:SHOWN]]
-    if len(items) > SHOWN:
-        shown.append(f"{len(items) - SHOWN:,} more")
+    # "And 1 more" would be as long as the item itself.
+    if len(items) > SHOWN + 1:
+        items = [*items[:SHOWN], f"{len(items) - SHOWN:,} more"]
+    shown = [str(item) for item in items]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
