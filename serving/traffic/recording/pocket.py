@@ -20,7 +20,7 @@ from serving.predict.routes import Route
 HOUR = 3_600
 # What Python spends on a request besides its bytes.
 OVERHEAD_BYTES = 1_000
-RECENT_BYTES = 2 * limits.MB
+RECENT_BYTES = limits.MB
 
 log = logging.getLogger(__name__)
 
@@ -50,20 +50,27 @@ class Row(NamedTuple):
     said: str
 
 
+class Replies(NamedTuple):
+    """Answers as they were sent, one a line, and the seconds that they span."""
+
+    first: int
+    last: int
+    lines: bytes
+
+
 @dataclass(frozen=True)
 class Parcel:
     """Ready to be written."""
 
     route: Route
     rows: list[Row]
-    # The answers as they were sent, one a line, and the seconds that they span.
-    replies: bytes
-    first: int
-    last: int
+    # In pieces, because joining and writing megabytes at once would hold them three times over.
+    replies: list[Replies]
 
     @property
     def size(self) -> int:
-        return len(self.replies) + sum(map(_size, self.rows)) + OVERHEAD_BYTES
+        replies = sum(len(it.lines) for it in self.replies)
+        return replies + sum(map(_size, self.rows)) + OVERHEAD_BYTES
 
 
 class _Body(msgspec.Struct):
@@ -81,7 +88,7 @@ class Pocket:
         self._rows: list[Row] = []
         self.restart_lottery()
         self._recent: deque[Served] = deque()
-        self._replies: deque[tuple[float, bytes]] = deque()
+        self._replies: deque[Replies] = deque()
         self._row_bytes = self._recent_bytes = self._reply_bytes = 0
 
     @property
@@ -109,11 +116,12 @@ class Pocket:
             self._recent_bytes > RECENT_BYTES and len(self._recent) > 1
         ):
             self._recent_bytes -= self._recent.popleft().size
-        fitting = [(it.at, it.reply) for it in served if len(it.reply) <= limits.LIVE_ANSWER_BYTES]
-        self._replies += fitting
-        self._reply_bytes += sum(len(reply) for _, reply in fitting)
-        while self._reply_bytes > limits.LIVE_ANSWER_BYTES:
-            self._reply_bytes -= len(self._replies.popleft()[1])
+        if fitting := [it for it in served if len(it.reply) <= limits.LIVE_ANSWER_BYTES]:
+            times, lines = [it.at for it in fitting], b"\n".join(it.reply for it in fitting)
+            self._replies.append(Replies(int(min(times)), int(max(times)), lines))
+            self._reply_bytes += len(lines)
+        while self._reply_bytes > limits.LIVE_ANSWER_BYTES and len(self._replies) > 1:
+            self._reply_bytes -= len(self._replies.popleft().lines)
 
     def empty(self) -> Parcel:
         """Every recent request gives a row, so that a sudden change shows at once."""
@@ -122,13 +130,12 @@ class Pocket:
             if each.id not in sampled:
                 place = int(self._random.integers(len(each.answer.predictions)))
                 rows += _rows_of(each, [(place, RECENT_ONLY)])
-        times = [at for at, _ in self._replies] or [0.0]
-        replies = b"\n".join(reply for _, reply in self._replies)
+        replies = list(self._replies)
         self._rows, self._carried = [], 0
         self._recent.clear()
         self._replies.clear()
         self._row_bytes = self._recent_bytes = self._reply_bytes = 0
-        return Parcel(self.route, sorted(rows), replies, int(min(times)), int(max(times)))
+        return Parcel(self.route, sorted(rows), replies)
 
     def _sample(self, served: Sequence[Served]) -> None:
         starts = np.cumsum([0, *(len(each.answer.predictions) for each in served)])

@@ -24,7 +24,7 @@ BUSY_WRITE_SECONDS = 10.0
 EXPIRE_SECONDS = 600.0
 PRUNE_ROWS = 200
 # Of requests not yet looked at. Past the second, the thread is stuck and requests do its sifting.
-WAKE_BYTES, SIFT_BYTES = 2 * limits.MB, 8 * limits.MB
+WAKE_BYTES, SIFT_BYTES = limits.MB // 2, limits.MB
 # Of samples not yet written. Past the second, the database is down and the oldest are dropped.
 WRITE_BYTES, DROP_BYTES = 16 * limits.MB, 32 * limits.MB
 

@@ -117,10 +117,10 @@ def _prune(cursor: CursorWrapper, version: int) -> None:
 def _add_answers(cursor: CursorWrapper, parcel: Parcel) -> None:
     deployment, version = parcel.route.deployment_id, parcel.route.version_id
     cursor.execute("SELECT MAX(reach) FROM traffic_answers WHERE deployment_id = %s", [deployment])
-    reach = (cursor.fetchone()[0] or 0) + len(parcel.replies)
-    cursor.execute(
-        _ANSWERS, [FORMAT, deployment, version, parcel.first, parcel.last, reach, parcel.replies]
-    )
+    reach = cursor.fetchone()[0] or 0
+    for first, last, lines in parcel.replies:
+        reach += len(lines)
+        cursor.execute(_ANSWERS, [FORMAT, deployment, version, first, last, reach, lines])
     cursor.execute(
         "DELETE FROM traffic_answers WHERE deployment_id = %s AND reach <= %s",
         [deployment, reach - limits.LIVE_ANSWER_BYTES],
