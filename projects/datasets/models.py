@@ -82,6 +82,10 @@ class Dataset(Numbered, Worked):
         return next((column.name for column in self.columns if column.type == "image"), None)
 
     @property
+    def has_text(self) -> bool:
+        return any(column.type == "text" for column in self.columns)
+
+    @property
     def shared(self) -> bool:
         return bool(self.answers_file)
 
