@@ -1,20 +1,16 @@
 """Mails notifications, and keeps trying. A notification's row says when its mail is next due."""
 
-import logging
 import threading
-import time
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import connection
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.text import Truncator
 
 from projects.teams.models import Notification
+from projects.web.chores import repeat
 from projects.web.mail import FAILURES_IN_A_ROW, try_mail
-
-logger = logging.getLogger(__name__)
 
 SUBJECT_LENGTH = 150
 LOOK_SECONDS = 30
@@ -56,14 +52,4 @@ def _settle(letter: Notification) -> bool:
 def keep_mailing() -> None:
     """In the site and not the worker, whose parent process has no room for the templates."""
     if settings.MAIL_CONFIGURED:
-        threading.Thread(target=_look_now_and_then, name="letters", daemon=True).start()
-
-
-def _look_now_and_then() -> None:
-    while True:
-        time.sleep(LOOK_SECONDS)
-        try:
-            mail_due()
-        except Exception:  # Whatever is down, this thread must be there when it comes back.
-            logger.exception("Could not look for mail to send, and will try again.")
-        connection.close()
+        repeat(mail_due, LOOK_SECONDS, "mail to send")

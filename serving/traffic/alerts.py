@@ -1,17 +1,16 @@
 """Looks for drift unasked, keeps the last answer for other pages, and tells the team."""
 
 import logging
-import threading
-import time
 from datetime import timedelta
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Subquery
 from django.urls import reverse
 from django.utils import timezone
 
 from projects.teams.models import Project
 from projects.teams.notifications import announce
+from projects.web.chores import repeat
 from serving.models import Version
 from serving.traffic.actions import kept_rows
 from serving.traffic.drift import DriftReport, drift_of
@@ -82,14 +81,4 @@ def _tell_teams() -> None:
 
 def keep_checking() -> None:
     """In the site and not the worker, whose parent process has no room for pandas."""
-    threading.Thread(target=_look_now_and_then, name="drift", daemon=True).start()
-
-
-def _look_now_and_then() -> None:
-    while True:
-        time.sleep(LOOK_SECONDS)
-        try:
-            check_due()
-        except Exception:  # Whatever is down, this thread must be there when it comes back.
-            logger.exception("Could not look for drift, and will try again.")
-        connection.close()
+    repeat(check_due, LOOK_SECONDS, "drift")
