@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -85,15 +84,6 @@ def read_weights(backbone: Backbone) -> dict[str, bytes]:
                 field="features",
             )
     return found
-
-
-def copy_weights(backbones: Iterable[Backbone], folder: Path) -> None:
-    """Fills `folder` so that it can be the models folder of a machine with no network."""
-    for backbone in backbones:
-        for name, content in read_weights(backbone).items():
-            path = folder / backbone.name / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
 
 
 def _download(backbone: Backbone, name: str, folder: Path) -> None:

@@ -15,7 +15,7 @@ from diagnostics.knobs import MODELS
 from diagnostics.predictor import Predictor
 from diagnostics.pretrained import embedders, resnet
 from diagnostics.pretrained.advice import about_depth
-from diagnostics.pretrained.backbones import BACKBONES, copy_weights, read_weights
+from diagnostics.pretrained.backbones import BACKBONES, read_weights
 from diagnostics.pretrained.embedders import embedder_of
 from diagnostics.pretrained.memory import FolderShelf, Usage, remembering
 from diagnostics.reading import ReadOptions, read_frame
@@ -60,7 +60,10 @@ def test_any_model_serves_exactly_what_it_was_scored_on(models, model):
 def test_a_stored_predictor_keeps_its_own_weights_when_the_default_changes(models, monkeypatch):
     stored, rows, said = trained()
     exported = models.parent / "exported"
-    copy_weights(Predictor.load(io.BytesIO(stored)).encoder.backbones.values(), exported)
+    for backbone in Predictor.load(io.BytesIO(stored)).encoder.backbones.values():
+        for name, content in read_weights(backbone).items():
+            (path := exported / backbone.name / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
     shutil.rmtree(models)
     install(models.parent, monkeypatch, seed=1)
     monkeypatch.setenv("MLROUNDS_MODELS_DIR", str(exported))
