@@ -64,6 +64,15 @@ class Stack:
         up = psutil.Process(self.process.pid)
         return [up, *up.children(recursive=True)]
 
+    def started_with(self, argument):
+        found = []
+        for process in self.processes:
+            # A short-lived one may have ended since it was listed.
+            with suppress(psutil.NoSuchProcess):
+                if argument in process.cmdline():
+                    found.append(process)
+        return found
+
     def start(self):
         """Returns once both servers answer."""
         with (self.folder / "output.txt").open("wb") as output:

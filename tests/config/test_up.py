@@ -78,7 +78,7 @@ def test_a_second_up_on_the_same_data_points_to_the_first(running):
 
 
 def test_a_killed_server_is_started_again_and_finds_its_port_free(running):
-    master, worker = (it for it in running.processes if "config.wsgi" in it.cmdline())
+    master, worker = running.started_with("config.wsgi")
     with closing(HTTPConnection("127.0.0.1", running.port)) as kept_open:
         kept_open.request("GET", "/healthz")
         kept_open.getresponse().read()
@@ -90,7 +90,7 @@ def test_a_killed_server_is_started_again_and_finds_its_port_free(running):
 
 def test_the_worker_leaves_a_hang_up_to_up(running):
     running.wait_for_worker()
-    (worker,) = (it for it in running.processes if "--app=config.celery" in it.cmdline())
+    (worker,) = running.started_with("--app=config.celery")
     worker.send_signal(signal.SIGHUP)
     assert running.run("workerhealth").returncode == 0
     assert "Restarting celery worker" not in running.output
