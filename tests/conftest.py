@@ -11,6 +11,11 @@ settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Archives hold the time they were made, and parallel workers must agree on test names."""
+    return argname if isinstance(val, bytes) else None
+
+
 def needs(present, what):
     """Skip a test whose service or browser is missing. In CI that is a failure."""
     if present:
