@@ -44,10 +44,12 @@ def _measure(top: Path, size: str) -> tuple[dict, dict]:
 
 
 def report(usual: dict, large: dict) -> None:
+    writes = [name for name in large if not name.startswith("GET")]
+    unstored = {name for name in writes if not large[name]["wrote"]}
     rows = [
         (
             name,
-            now["status"],
+            f"{now['status']}{'*' * (name in unstored)}",
             round(usual[name]["ms"]),
             round(now["ms"]),
             now["ms"] / usual[name]["ms"],
@@ -57,7 +59,7 @@ def report(usual: dict, large: dict) -> None:
         for name, now in sorted(large.items(), key=lambda pair: -pair[1]["ms"])
     ]
     show(
-        "Requests (ms of CPU). A first visit finds the cache empty. A 400 is a refusal's cost.",
+        "Requests (ms of CPU). A first visit finds the cache empty. * stored nothing.",
         ["request", "status", *SIZES, "growth", "tenfold, first", "queries"],
         rows,
     )
@@ -65,6 +67,7 @@ def report(usual: dict, large: dict) -> None:
     print(
         f"{len(rows)} requests. The medians are {' and '.join(f'{it:.0f}' for it in medians)} ms."
     )
+    print(f"{len(unstored)} of {len(writes)} writes were refused or had nothing to store.")
     more = [name for name in large if large[name]["queries"] > usual[name]["queries"]]
     print(f"More queries at tenfold size: {', '.join(more) or 'none'}.")
     if failed := [

@@ -6,6 +6,7 @@ import time
 from datetime import timedelta
 from types import SimpleNamespace
 
+import pandas as pd
 from django.conf import settings
 from django.core.management import call_command
 from django.db import transaction
@@ -25,6 +26,8 @@ from serving.traffic.recording.pocket import HOUR
 from tests.access.scene import set_scene
 from tests.classroom import Classroom
 from tests.examples import as_csv, customers
+from tests.graphs import by_tenure
+from tests.private import photos
 from tests.scenes import make_split, post, train, upload
 
 RUNS_OF_OTHER_TEAMS = 30
@@ -54,11 +57,29 @@ def furnish(size: Size) -> None:
         _serve(Version.objects.get(pk=ids["deployment_version"]), size, chance)
         _enrol(room, source, size, chance)
     marked = {"tally": tally.pk, "item": tally.item_ids[1], "category": tally.categories.first().pk}
+    marked["other_run"] = run.split.runs.exclude(pk=run.pk).first().pk
+    _write_uploads(run, size)
     people = {
         role: (person and person.user.email, own | marked if own["run"] == run.pk else own)
         for role, (person, own) in scene.items()
     }
     (settings.DATA_DIR / "scene.json").write_text(json.dumps(people, default=int))
+
+
+def _write_uploads(run, size):
+    parts = run.split.load()
+    ids = [row for part in ("train", "dev", "test") for row in parts.ids_in(part)]
+    students = (f"new{number}@example.org,New {number // 4}" for number in range(4 * size.teams))
+    files = {
+        "table": as_csv(customers(size.rows, seed=2)),
+        "predictions": as_csv(pd.DataFrame({"row_id": ids, "predicted": "no"})),
+        "results": as_csv(photos(size.rows)),
+        "onnx": by_tenure(),
+        "roster": "\n".join(["email,team", *students]).encode(),
+    }
+    (folder := settings.DATA_DIR / "to-send").mkdir()
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
 
 
 def _earlier_versions(team, size):

@@ -5,6 +5,7 @@ import json
 import statistics
 import time
 from copy import deepcopy
+from pathlib import Path
 
 import psutil
 from django.conf import settings
@@ -39,12 +40,25 @@ def visit_all(words: list[str]) -> dict[str, dict[str, float]]:
     scene = json.loads((settings.DATA_DIR / "scene.json").read_text())
     visitors = {role: Visitor(*scene[role]) for role in ROLES}
     found = {}
-    for rule in VARIANTS + stated_rules():
+    for rule in VARIANTS + _with_accepted_bodies(stated_rules()):
         name = f"{rule.method} {rule.path}"
         role = next((role for role in ROLES if role in AUDIENCES[rule.audience]), None)
         if role and name not in found and any(word in name for word in words or [""]):
             found[name] = visitors[role].time(rule)
     return found
+
+
+def _with_accepted_bodies(rules: list[Rule]) -> list[Rule]:
+    lines = Path(__file__).with_name("writes.txt").read_text().splitlines()
+    writes = [line.split(maxsplit=2) for line in lines if not line.startswith("#")]
+    accepted = [Rule(method, path, "", *body) for method, path, *body in writes]
+    by_route = {(rule.method, rule.path.partition("?")[0]): rule for rule in accepted}
+    return [
+        by_route.get((rule.method, rule.path.partition("?")[0]), rule)._replace(
+            audience=rule.audience
+        )
+        for rule in rules
+    ]
 
 
 def _drawing_time() -> float:
@@ -59,6 +73,7 @@ class Visitor:
         self.pages = APIClient()
         self.pages.force_login(user)
         self.cookies = deepcopy(self.pages.cookies)
+        self.files = {it.name: it.read_bytes() for it in (settings.DATA_DIR / "to-send").iterdir()}
         for client in self.api, self.pages:
             client.raise_request_exception = False
             client.get("/healthz")
@@ -83,7 +98,12 @@ class Visitor:
         with transaction.atomic():
             with connection.execute_wrapper(note):
                 drawn, start = _drawing_time(), time.process_time()
-                reply = rule.send(client, self.ids)
+                reply = rule.send(client, self.ids, self.files)
                 spent = time.process_time() - start + _drawing_time() - drawn
             transaction.set_rollback(True)
-        return {"ms": 1000 * spent, "queries": len(queries), "status": reply.status_code}
+        return {
+            "ms": 1000 * spent,
+            "queries": len(queries),
+            "status": reply.status_code,
+            "wrote": any(sql.startswith(("INSERT", "UPDATE", "DELETE")) for sql in queries),
+        }

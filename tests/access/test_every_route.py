@@ -68,11 +68,12 @@ class Rule(NamedTuple):
         names = re.findall(r"\$(\w+)", self.path)
         return AUDIENCES[KNOWN_TO[names[0] if names else ""]]
 
-    def send(self, client, ids):
+    def send(self, client, ids, files=None):
         path, text = (Template(it).substitute(ids) for it in (self.path, self.body))
         body = json.loads(text) if text.startswith("{") else dict(parse_qsl(text))
         if "file" in body:
-            body["file"] = SimpleUploadedFile("rows.csv", b"email,age\nzoe@example.org,20\n")
+            content = (files or {}).get(body["file"], b"email,age\nzoe@example.org,20\n")
+            body["file"] = SimpleUploadedFile("rows.csv", content)
         sent = {"data": body, "format": "json" if text.startswith("{") else "multipart"}
         reply = getattr(client, self.method.lower())(path, **({} if self.method == "GET" else sent))
         if reply.streaming:
