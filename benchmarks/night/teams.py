@@ -97,6 +97,7 @@ class Evening:
         while page := self._calls[seat - 1].get():
             self._pause(browser)
             browser.visit(*page)
+        self._pause(browser)
         self._mark(browser, seat)
 
     def _train(self, lead: Browser) -> None:
