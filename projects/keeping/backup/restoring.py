@@ -88,14 +88,15 @@ def _require_empty() -> None:
     tables = set(connection.introspection.table_names())
     # Those of another program are never dropped, even if they are empty.
     ours = {*connection.introspection.django_table_names(), *_BOOKKEEPING}
+    on_sqlite = connection.vendor == "sqlite"
+    fresh = "MLROUNDS_DATA_DIR to a new folder" if on_sqlite else "DATABASE_URL to a new database"
     with connection.cursor() as cursor:
         for table in sorted(tables - _BOOKKEEPING):
             cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
             if cursor.fetchall() or table not in ours:
                 raise Refused(
                     f"The database {connection.settings_dict['NAME']} is not empty (see {table}), "
-                    "and restoring never overwrites. Set MLROUNDS_DATA_DIR to a new folder, or "
-                    "DATABASE_URL to a new database."
+                    f"and restoring never overwrites. Set {fresh}."
                 )
 
 
@@ -104,7 +105,7 @@ def _secret_in(archive: zipfile.ZipFile, path: Path) -> str:
     if os.environ.get("MLROUNDS_SECRET_KEY", "") not in ("", secret):
         raise Refused(
             "MLROUNDS_SECRET_KEY is not the key of the site that was backed up, which signed its "
-            f"deployment keys and sessions. Set it to what `unzip -p {path} {SECRET}` prints, or "
+            f"sessions and invitation links. Set it to what `unzip -p {path} {SECRET}` prints, or "
             "pass --keep-secret to go on with this one."
         )
     return secret

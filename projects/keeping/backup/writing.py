@@ -47,6 +47,12 @@ def back_up(path: Path) -> Manifest:
                 manifest = _write(file)
                 file.flush()
                 os.fsync(file.fileno())
+            if manifest.missing and not manifest.files and path.exists():
+                raise Refused(
+                    f"None of the site's files was found, so the earlier backup in {path} is kept. "
+                    "Give this command the same MLROUNDS_DATA_DIR and MLROUNDS_S3_BUCKET as the "
+                    "site, or choose another name."
+                )
             draft.replace(path)
         store.sync(path.parent)
     except OSError as error:

@@ -84,7 +84,7 @@ def test_a_site_moves_whole_and_is_then_backed_up_while_people_write(
         assert (folder / "secret_key").read_text() == (original / "secret_key").read_text()
         first = Embeddings.objects.get().file
         assert first.name.startswith(store.folder()) and collect() == []
-        with pytest.raises(Refused, match="is not empty"):
+        with pytest.raises(Refused, match="not empty.*" + ("DATABASE_URL" if url else "DATA_DIR")):
             restore(original / "site.zip")
 
         def meanwhile():
@@ -215,7 +215,18 @@ def test_a_backup_overwrites_no_other_file_and_reports_a_lost_one(copy):
     with site_in(copy):
         with pytest.raises(Refused, match="not an earlier backup"):
             back_up(copy / "site.sqlite3")
-        shutil.rmtree(copy / "files")
+        add_file(Project.objects.get(), b"second").file.delete(save=False)
         with pytest.raises(CommandError, match="lost 1 of its files"):
             call_command("backup", copy / "site.zip")
+    assert len(json.loads(members(copy / "site.zip")["manifest.json"])["missing"]) == 1
     assert (copy / "site.zip").stat().st_mode & 0o077 == 0
+
+
+def test_a_backup_that_finds_none_of_the_files_spares_an_earlier_one(copy):
+    earlier = members(copy / "site.zip")
+    shutil.rmtree(copy / "files")
+    with site_in(copy):
+        with pytest.raises(Refused, match="same MLROUNDS_DATA_DIR"):
+            back_up(copy / "site.zip")
+        assert len(back_up(copy / "rows.zip").missing) == 1
+    assert members(copy / "site.zip") == earlier
