@@ -9,6 +9,8 @@ import uuid
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
 from django.apps import apps
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.core.cache import cache
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -137,6 +139,11 @@ def _shut(user: User, alias: str) -> None:
     revoke_tokens(user)
     SocialAccount.objects.filter(user=user).delete()
     EmailAddress.objects.filter(user=user).delete()
+    # A session holds the address that it signed in with, and outlives its expiry.
+    for session in Session.objects.all():
+        # One that an earlier secret key signed decodes as empty, and may be anyone's.
+        if not (held := session.get_decoded()) or held.get(SESSION_KEY) == str(user.pk):
+            session.delete()
     user.name, user.email, user.last_login = alias, _no_address(), None
     user.is_active = user.email_verified = user.is_instructor = user.wants_mail = False
     user.set_unusable_password()

@@ -3,8 +3,10 @@ import json
 import re
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.test import Client
 
 from projects.accounts.models import User
 from projects.keeping.scrubbing import Scrubber
@@ -98,8 +100,19 @@ def test_a_teammate_takes_over_and_a_project_that_nobody_else_is_on_goes(team):
     assert [it.role for it in team.project.memberships.all()] == ["owner", "reviewer"]
 
 
+def test_a_sign_in_on_another_device_keeps_no_address(team):
+    for name in "owner", "member":
+        form = {"login": f"{name}@example.org", "password": "a test password"}
+        assert Client().post("/accounts/login/", form).status_code == 302
+    assert erase(team.owner).status_code == 302
+    held = str([session.get_decoded() for session in Session.objects.all()])
+    assert "member@example.org" in held and "owner@example.org" not in held
+
+
 def test_a_running_course_keeps_its_instructor_and_its_students(classroom):
     assert "would have no instructor" in erase(classroom.instructor).text
+    with pytest.raises(CommandError, match="would have no instructor"):
+        call_command("eraseuser", "instructor@example.org")
     assert "You are a student" in erase(classroom.ada).text
     classroom.course.archived = True
     classroom.course.save()

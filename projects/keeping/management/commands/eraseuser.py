@@ -4,7 +4,7 @@ from typing import Any
 from django.db import transaction
 
 from diagnostics.errors import Refused
-from projects.keeping.erasing import account_of, erase_account, projects_alone
+from projects.keeping.erasing import account_of, erase_account, projects_alone, why_not_erased
 from projects.web.commands import RefusingCommand
 
 
@@ -21,6 +21,9 @@ class Command(RefusingCommand):
         email, alone = user.email, ", ".join(f"“{it}”" for it in projects_alone(user))
         going = f"{email}, and the projects that nobody else is on: {alone or 'none'}"
         if not options["yes"]:
-            raise Refused(f"This would erase {going}. It cannot be undone. Add --yes to go ahead.")
+            raise Refused(
+                why_not_erased(user, by_operator=True)
+                or f"This would erase {going}. It cannot be undone. Add --yes to go ahead."
+            )
         erase_account(user, by_operator=True)
         self.stdout.write(f"Erased {going}.")
