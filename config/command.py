@@ -45,17 +45,36 @@ def main() -> None:
             os.umask(0o077)
             # A shell may be set up for another Django project.
             os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings.site"
+            import_module("config.variables").check_variables()
             if name in SERVERS:
                 import_module(SERVERS[name]).main(arguments)
             else:
-                from django.core.management import execute_from_command_line
-
-                execute_from_command_line(sys.argv)
+                _run_on_site()
     except Refused as refusal:
         print(refusal.message, file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _run_on_site() -> None:
+    from django.core.management import execute_from_command_line
+    from django.db import OperationalError, ProgrammingError
+
+    from config import checks  # noqa: F401  (importing registers them)
+    from config.running.services import data_folder
+
+    data_folder()  # Refuses one that cannot be used.
+    try:
+        execute_from_command_line(sys.argv)
+    except (OperationalError, ProgrammingError) as error:
+        if "--traceback" in sys.argv:
+            raise
+        reason = str(error).partition("\n")[0]
+        raise Refused(
+            f"The database cannot be used: {reason}\n"
+            "Give this command the same MLROUNDS_DATA_DIR and DATABASE_URL as the site."
+        ) from error
 
 
 def _run_standalone(name: str) -> None:

@@ -1,8 +1,22 @@
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.urls import URLPattern, URLResolver, include, path, re_path
+from django.views.defaults import bad_request
 from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from projects.web import views as web
 from projects.web.schema import SchemaView
+
+
+def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not isinstance(exception, DisallowedHost):
+        return bad_request(request, exception)
+    return HttpResponseBadRequest(
+        "ML Rounds does not answer to this name. If you run it, set MLROUNDS_SITE_URL to the "
+        "address that people type.\n",
+        content_type="text/plain",
+    )
+
 
 handler500 = "projects.web.outages.server_error"
 

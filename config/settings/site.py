@@ -112,7 +112,8 @@ if SITE_URL.startswith("https:"):
     # A health check or Prometheus reaches the server directly, without the proxy.
     SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    # These two would bind every other host under the site's name, which is not ours to decide.
+    # They ask for HSTS on every host under the site's name, and for browsers' preload lists.
+    # Only the domain's owner can promise that.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
     # Otherwise every visitor has the proxy's address, and all share one sign-in throttle.
     ALLAUTH_TRUSTED_PROXY_COUNT = 1

@@ -1,9 +1,7 @@
 """The site with the settings that the manual gives for a TLS proxy."""
 
-import os
 import runpy
 import subprocess
-import sys
 
 import pytest
 from django.core.cache import cache
@@ -11,6 +9,7 @@ from django.test import Client
 
 from config.settings import site
 from projects.accounts.actions import hand_over
+from tests.stack import COMMAND, clean_environment
 
 HOST, PASSWORD = "rounds.example.edu", "a test password"
 VARIABLES = {
@@ -19,12 +18,21 @@ VARIABLES = {
 }
 
 
-def test_djangos_checks_for_deploying_find_nothing(tmp_path):
-    own = {name: it for name, it in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
-    command = [sys.executable, "manage.py", "check", "--deploy", "--fail-level=WARNING"]
-    variables = own | VARIABLES | {"MLROUNDS_DATA_DIR": str(tmp_path)}
-    done = subprocess.run(command, env=variables, capture_output=True, text=True)
+def check_deploy(folder, **variables):
+    command = [COMMAND, "check", "--deploy", "--fail-level=WARNING"]
+    environment = clean_environment(folder, **variables)
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+def test_the_checks_for_deploying_print_what_the_manual_says(tmp_path, settings):
+    done = check_deploy(tmp_path, **VARIABLES)
     assert done.stdout == "System check identified no issues (2 silenced).\n", done.stderr
+    assert done.stdout in (settings.MANUAL_DIR / "security.md").read_text(encoding="utf-8")
+
+
+def test_they_fail_while_predictions_have_no_tls(tmp_path):
+    done = check_deploy(tmp_path, MLROUNDS_SITE_URL=f"https://{HOST}")
+    assert done.returncode == 1 and "Set MLROUNDS_PREDICT_URL" in done.stderr
 
 
 @pytest.fixture
@@ -57,6 +65,11 @@ def test_a_browser_is_kept_on_https_and_a_health_check_is_not(proxied):
     assert reply["Strict-Transport-Security"] == "max-age=31536000"
     assert Client(headers={"Host": HOST}).get("/manual/")["Location"] == f"https://{HOST}/manual/"
     assert Client(headers={"Host": "127.0.0.1"}).get("/healthz").status_code == 200
+
+
+def test_another_name_is_told_which_setting_to_change(proxied):
+    reply = Client(headers={"Host": "lab-pc"}).get("/")
+    assert reply.status_code == 400 and "MLROUNDS_SITE_URL" in reply.text
 
 
 def test_guessing_locks_one_account_and_not_the_class_at_its_address(proxied):

@@ -10,10 +10,10 @@ from tests.stack import COMMAND, clean_environment, free_ports
 
 @pytest.fixture
 def run(tmp_path):
-    def run(*arguments, program=(COMMAND,), data="data"):
+    def run(*arguments, program=(COMMAND,), data="data", **variables):
         return subprocess.run(
             [*program, *arguments],
-            env=clean_environment(data),
+            env=clean_environment(data, **variables),
             cwd=tmp_path,
             capture_output=True,
             text=True,
@@ -51,8 +51,20 @@ def test_a_taken_port_is_named(run, taken):
     assert ended.stderr.startswith(f"Port {port + taken} is in use")
 
 
-def test_a_data_folder_that_cannot_be_made_is_named(run, tmp_path):
+@pytest.mark.parametrize("command", ["up", "migrate"])
+def test_a_data_folder_that_cannot_be_made_is_named(run, tmp_path, command):
     (tmp_path / "file").touch()
-    ended = run("up", "--port", str(free_ports()), data="file/data")
+    ended = run(command, data="file/data")
     assert ended.returncode == 2
     assert "MLROUNDS_DATA_DIR" in ended.stderr
+
+
+def test_a_mistyped_variable_stops_a_command_before_it_makes_anything(run, tmp_path):
+    ended = run("migrate", MLROUNDS_JOB_SECONDS="1h")
+    assert ended.returncode == 2 and ended.stderr.startswith("MLROUNDS_JOB_SECONDS must be")
+    assert not (tmp_path / "data").exists()
+
+
+def test_a_command_in_a_folder_with_no_site_says_so(run):
+    ended = run("exportuser", "ada@example.org")
+    assert ended.returncode == 2 and "same MLROUNDS_DATA_DIR" in ended.stderr

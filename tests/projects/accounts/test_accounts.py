@@ -1,4 +1,6 @@
 import io
+from smtplib import SMTPAuthenticationError
+from unittest.mock import Mock
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -89,3 +91,15 @@ def test_a_password_can_be_changed(team):
     assert team.owner.pages.get("/accounts/password/change/").status_code == 200
     team.owner.pages.post("/accounts/password/change/", fields)
     assert signs_in("owner@example.org", new)
+
+
+def test_a_test_mail_says_why_it_was_not_sent(settings, mailoutbox, monkeypatch):
+    with pytest.raises(CommandError, match="Set MLROUNDS_EMAIL_URL"):
+        call_command("sendtestemail", "ada@example.org")
+    settings.MAIL_CONFIGURED = True
+    call_command("sendtestemail", "ada@example.org", stdout=io.StringIO())
+    assert [mail.to for mail in mailoutbox] == [["ada@example.org"]]
+    refuse = Mock(side_effect=SMTPAuthenticationError(535, "Wrong password"))
+    monkeypatch.setattr("django.core.mail.backends.locmem.EmailBackend.send_messages", refuse)
+    with pytest.raises(CommandError, match=r"failed.*Wrong password"):
+        call_command("sendtestemail", "ada@example.org")

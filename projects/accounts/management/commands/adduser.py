@@ -24,6 +24,8 @@ class Command(RefusingCommand):
         email = actions.clean_address(options["email"])
         if User._meta.db_table not in connection.introspection.table_names():
             call_command("migrate", verbosity=0)
+            # With a mistyped folder, the password would otherwise just fail at the real site.
+            self.stderr.write(f"Started a new site in {connection.settings_dict['NAME']}.", str)
         user = User.objects.verified().filter(email=email).first()
         if user is None or options["new_password"]:
             password = actions.generate_password()
