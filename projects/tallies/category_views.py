@@ -42,10 +42,10 @@ def category(request: SignedIn, pk: int) -> HttpResponse:
 
     answer = answer_of(tally)
     line, other = next(pair for pair in answer.side_by_side if pair[0].category == category)
-    share, rows = Share.of(tally, scheme, user), {*line.rows, *(other.rows if other else ())}
+    rows = {*line.rows, *(other.rows if other else ())}
     held = [n for n, row in tally.items.values_list("number", "row") if row in rows]
     # That an example is listed here gives its marks away.
-    judged = set(share.numbers) - share.blind
+    judged = Share.of(tally, scheme, user).judged
     shown = held if category.by_rule else [number for number in held if number in judged]
     page = Paginator(shown, EXAMPLES_PER_PAGE).get_page(request.GET.get("page"))
     settled = Settlement.objects.filter(item__tally=tally).values_list("item", flat=True)

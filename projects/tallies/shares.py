@@ -39,9 +39,9 @@ class Share:
         return len(self.numbers) - len(self.unmarked)
 
     @property
-    def blind(self) -> set[int]:
-        """Those on which the others' marks would sway a judgement that is still to be made."""
-        return {*self.unmarked, *self.behind}
+    def judged(self) -> set[int]:
+        """Only here may the others' marks be shown, since any other can still be marked."""
+        return set(self.numbers).difference(self.unmarked, self.behind)
 
     def to_do(self, *, again: bool) -> list[int]:
         return self.behind if again else self.unmarked

@@ -22,21 +22,17 @@ CATEGORY = " (category)"
 Sheet = tuple[list[str], list[list[Cell]]]
 
 
-def team_sheet(tally: Tally, user: User, *, blind: bool = False) -> Sheet:
-    """Each example as it is counted. Those dealt to the user and not yet judged are blank.
-
-    With `blind`, so are those of a sample that is open to them, which an archive has to keep.
-    """
+def team_sheet(tally: Tally, user: User) -> Sheet:
+    """Each example as it is counted. Those that the user has not judged are blank."""
     votes, about = Votes.of(tally), _about_heads(tally)
-    share, counted = Share.of(tally, votes.scheme, user), votes.counted.tolist()
-    withheld = share.blind if blind or share.dealt else set()
+    judged, counted = Share.of(tally, votes.scheme, user).judged, votes.counted.tolist()
     marks: dict[int, list[Mark]] = defaultdict(list)
     for mark in votes.marks:
         marks[mark.item_id].append(mark)
     rows = []
     for item, ticks in zip(tally.items.all(), counted, strict=False):
         version = next((mark.version for mark in marks[item.pk] if mark.by_id == user.pk), 0)
-        if item.number in withheld:
+        if item.number not in judged:
             rows.append([*_about(item, about), *[None] * (len(ticks) + 2), version])
             continue
         says = [(votes.who(mark), mark.note) for mark in marks[item.pk]]
@@ -50,8 +46,8 @@ def team_sheet(tally: Tally, user: User, *, blind: bool = False) -> Sheet:
     whole = "errors" if tally.run.split.target.classes else "loss"
     rows.append([f"Share of dev {whole}", *gap, *(it.share.value if it else None for it in each)])
     rows.append(["Dev error if fixed", *gap, *(it.left.value if it else None for it in each)])
-    if withheld:
-        rows.append(["Examples that you have yet to mark are blank here, but count in the totals."])
+    if len(judged) < len(counted):
+        rows.append(["Examples that you have not marked are blank here, but count in the totals."])
     heads = [*about, *_headings(votes.scheme), NOTES, MARKED_BY, VERSION]
     return heads, [[*row, *[None] * (len(heads) - len(row))] for row in rows]
 

@@ -125,7 +125,7 @@ def chart(request: SignedIn, pk: int) -> HttpResponse:
 
 def sheet(request: SignedIn, pk: int, kind: str) -> HttpResponse:
     tally, own, user = tally_for(request.user, pk), "own" in request.GET, request.user
-    heads, rows = own_sheet(tally, user) if own else team_sheet(tally, user, blind=True)
+    heads, rows = own_sheet(tally, user) if own else team_sheet(tally, user)
     return spreadsheet_response(f"tally-{tally.number}{'-own' * own}", kind, heads, rows)
 
 

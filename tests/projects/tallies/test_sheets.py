@@ -37,10 +37,12 @@ def test_the_teams_sheet_has_a_line_for_each_example_and_totals(team, tally):
     assert (sheet[10]["Example"], sheet[10]["dark"]) == ("Share of dev errors", "0.75")
 
 
-def test_a_sheet_withholds_examples_that_are_still_ones_own_to_mark(team, tally):
+@pytest.mark.parametrize("overlap", [0, 100])
+def test_a_sheet_withholds_an_unjudged_example_whoever_it_was_dealt_to(team, tally, overlap):
     people = [team.owner.user.pk, team.member.user.pk]
-    team.owner.pages.post(tally.get_absolute_url(), {"reviewers": people, "overlap": 100})
-    mark(team.owner, tally, 1, "dark", note="too dim")
+    team.owner.pages.post(tally.get_absolute_url(), {"reviewers": people, "overlap": overlap})
+    number = tally.items.filter(reviewers=team.owner.user).first().number
+    mark(team.owner, tally, number, "dark", note="too dim")
     assert b"too dim" not in download(team.member, tally, "csv")
 
 
