@@ -20,14 +20,17 @@ from projects.datasets.browsing import parts_of
 from projects.datasets.downloads import suffix_of, write_rows
 from projects.datasets.models import Split
 from projects.datasets.seal import seal_on
-from projects.runs.models import Run
+from projects.runs.models import Run, RunQuerySet
 from projects.runs.reports import report_for, verdict_for
+from projects.runs.synthesis.models import Pool
 from projects.tallies.sheets import team_sheet
 from projects.teams.models import Project
 from projects.web.spreadsheets import Cell, to_csv, write_csv
 
-FORMAT = 1
+FORMAT = 2
 CHUNK = 1 << 20
+RUNS_A_QUERY = 25
+PACKED_ALREADY = (".zip", ".parquet")
 RUN_HEADS = (
     *("run", "split", "status", "model", "settings", "left_out", "hypothesis", "note", "by"),
     *("created", "goal", "metric", "train_error", "dev_error", "dev_low", "dev_high", "verdict"),
@@ -52,8 +55,10 @@ class _Pipe(io.BytesIO):
 
 def zipped(project: Project, viewer: User) -> Iterator[bytes]:
     pipe = _Pipe()
-    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in _members(project, viewer):
+            # Level 0 and not ZIP_STORED, which some readers refuse in a zip that was streamed.
+            archive.compresslevel = 0 if name.endswith(PACKED_ALREADY) else 1
             if isinstance(content, bytes):
                 archive.writestr(name, content)
             else:
@@ -84,17 +89,32 @@ def _members(project: Project, viewer: User) -> Iterator[Member]:
         frame = pd.DataFrame({"row_id": ids, "part": parts})
         yield f"data/split-{split.number}.csv", partial(write_csv, frame)
         shown = parts[(parts != "test") & ~np.isin(ids, seal_on(split.dataset).ids)]
-        # By id, so that no cursor stays open, holding SQLite's lock, while a slow client reads.
-        for pk in list(
-            runs.filter(split=split).exclude(evaluation=None).values_list("pk", flat=True)
-        ):
-            run = runs.in_full().get(pk=pk)
+        for run in _in_batches(runs.filter(split=split).exclude(evaluation=None)):
             run.project = project
-            yield f"runs/{run.number}/recipe.json", _as_json(run.recipe)
-            yield f"runs/{run.number}/report.json", _as_json(report_for(run, viewer))
-            yield f"runs/{run.number}/predictions.csv", partial(_write_predictions, run, shown)
+            yield from _run_members(run, shown, viewer)
+    for pool in project.pools.exclude(file="").order_by("number"):
+        yield f"pools/pool-{pool.number}.zip", partial(_write_pool, pool)
     for tally in project.tallies.order_by("number"):
         yield f"tallies/tally-{tally.number}.csv", to_csv(*team_sheet(tally, viewer))
+
+
+def _in_batches(runs: RunQuerySet) -> Iterator[Run]:
+    """Not `iterator`, whose cursor would hold SQLite's lock while a slow client reads."""
+    after, ordered = 0, runs.in_full().order_by("number")
+    while batch := list(ordered.filter(number__gt=after)[:RUNS_A_QUERY]):
+        yield from batch
+        after = batch[-1].number
+
+
+def _run_members(run: Run, shown: "pd.Series[str]", viewer: User) -> Iterator[Member]:
+    folder, said = f"runs/{run.number}", _predictions(run, shown)
+    yield f"{folder}/recipe.json", _as_json(run.recipe)
+    yield f"{folder}/report.json", _as_json(report_for(run, viewer))
+    in_train = said["part"] == "train"
+    yield f"{folder}/predictions.csv", partial(write_csv, said[~in_train])
+    # Most rows are here, and spelling out and deflating their numbers was most of a zip's cost.
+    if in_train.any():
+        yield f"{folder}/train-predictions.parquet", partial(_write_parquet, said[in_train])
 
 
 def _description(project: Project) -> dict[str, object]:
@@ -122,6 +142,10 @@ def _description(project: Project) -> dict[str, object]:
             for it in datasets.order_by("number")
         ],
         "splits": [_split_entry(it) for it in splits.order_by("number")],
+        "pools": [
+            {"pool": it.number, "id": it.pk, "name": it.name, "images": it.images}
+            for it in project.pools.exclude(file="").order_by("number")
+        ],
         "tallies": [
             {"tally": number, "run": run}
             for number, run in project.tallies.order_by("number").values_list(
@@ -156,7 +180,7 @@ def _run_row(run: Run, viewer: User) -> list[Cell]:
     return row + [None] * (len(RUN_HEADS) - len(row))
 
 
-def _write_predictions(run: Run, parts: "pd.Series[str]", file: IO[bytes]) -> None:
+def _predictions(run: Run, parts: "pd.Series[str]") -> pd.DataFrame:
     """`parts` has the rows that may be shown, by id."""
     with run.outputs_file.open("rb") as stored:
         outputs = Predicted.load(stored)
@@ -173,7 +197,21 @@ def _write_predictions(run: Run, parts: "pd.Series[str]", file: IO[bytes]) -> No
     if said.probabilities is not None:
         names = (f"probability of {name}" for name in outputs.classes)
         columns |= zip(names, said.probabilities.T, strict=True)
-    write_csv(pd.DataFrame(columns), file)
+    return pd.DataFrame(columns)
+
+
+def _write_parquet(frame: pd.DataFrame, file: IO[bytes]) -> None:
+    # Dictionaries and statistics of the numbers would double the time.
+    words = frame.select_dtypes("category").columns.tolist()
+    frame.to_parquet(
+        file, index=False, compression="zstd", use_dictionary=words, write_statistics=False
+    )
+
+
+def _write_pool(pool: Pool, file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        for number, image in enumerate(pool.load(), start=1):
+            archive.writestr(f"{number:04}.jpg", image)
 
 
 def _spelt(codes: NDArray[np.float64], classes: tuple[str, ...]) -> pd.Categorical:

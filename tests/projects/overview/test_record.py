@@ -4,11 +4,14 @@ import re
 import zipfile
 
 import pandas as pd
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from projects.runs.actions import annotate_run, reveal_test_score
+from projects.runs.deleting.actions import delete_run
 from projects.teams.next_steps import add_next_step
+from tests import photos, tallying
 from tests.examples import as_csv, customers
 from tests.scenes import make_split, post, train, upload
 
@@ -26,8 +29,8 @@ def mark_some(team, run):
         assert team.reviewer.api.put(route, {"categories": ["=New"]}).status_code == 200
 
 
-def exported(team):
-    return zipfile.ZipFile(io.BytesIO(b"".join(get(team, "export.zip").streaming_content)))
+def exported(team, person=None):
+    return zipfile.ZipFile(io.BytesIO(get(team, "export.zip", person).getvalue()))
 
 
 def table(archive, name):
@@ -98,7 +101,7 @@ def test_the_report_is_about_the_run_that_was_tested_even_if_another_is_better(t
 def test_the_zip_is_enough_to_work_out_a_runs_dev_error(team, run):
     archive = exported(team)
     assert archive.testzip() is None
-    assert json.load(archive.open("project.json"))["format"] == 1
+    assert json.load(archive.open("project.json"))["format"] == 2
     rows = table(archive, "data/dataset-1.csv").merge(table(archive, "runs/1/predictions.csv"))
     dev = rows[rows["part"] == "dev"]
     wrong = (dev["left"] != dev["predicted"]).mean()
@@ -110,7 +113,49 @@ def test_the_zip_has_no_test_label_and_no_test_prediction(team, run):
     archive, sealed = exported(team), set(run.split.load().ids_in("test"))
     rows = table(archive, "data/dataset-1.csv")
     assert set(rows["row_id"][rows["left"].isna()]) == sealed
-    assert set(table(archive, "runs/1/predictions.csv")["row_id"]) == set(rows["row_id"]) - sealed
+    on_train = pd.read_parquet(archive.open("runs/1/train-predictions.parquet"))
+    predicted = [*on_train["row_id"], *table(archive, "runs/1/predictions.csv")["row_id"]]
+    assert sorted(predicted) == sorted(set(rows["row_id"]) - sealed)
+
+
+def test_the_zip_is_enough_to_work_out_a_runs_train_error(team, split):
+    run, archive = train(team, split, "linear"), exported(team)
+    on_train = pd.read_parquet(archive.open("runs/1/train-predictions.parquet"))
+    rows = table(archive, "data/dataset-1.csv").merge(on_train)
+    assert abs((rows["left"] != rows["predicted"]).mean() - run.evaluation.train_error) < 1e-12
+    assert ((rows["probability of yes"] > 0.5) == (rows["predicted"] == "yes")).all()
+
+
+def test_the_zip_shows_a_teammates_marks_only_after_ones_own(team, run):
+    mark_some(team, run)
+    marked_by = table(exported(team), "tallies/tally-1.csv")["Marked by"]
+    assert marked_by.isna().all()
+    tallying.mark(team.member, run.tallies.get(), 2)
+    marked_by = table(exported(team), "tallies/tally-1.csv")["Marked by"]
+    assert marked_by.dropna().to_dict() == {1: "reviewer@example.org, member@example.org"}
+
+
+def test_a_pool_in_the_zip_can_be_uploaded_again(team, jobs_run):
+    def send(content):
+        body = {"file": SimpleUploadedFile("walls.zip", content)}
+        return post(team.owner, f"projects/{team.project.pk}/pools/", body, format="multipart")
+
+    first, archive = send(photos.zipped(photos.walls(5))), exported(team)
+    assert json.load(archive.open("project.json"))["pools"] == [
+        {"pool": 1, "id": first["id"], "name": "walls.zip", "images": 5}
+    ]
+    send(archive.read("pools/pool-1.zip"))
+    again, original = team.project.pools.all()
+    assert again.load() == original.load()
+
+
+def test_a_run_that_is_deleted_during_the_download_does_not_spoil_the_zip(team, split, run):
+    second, sent = train(team, split), b""
+    chunks = iter(get(team, "export.zip").streaming_content)
+    while b"runs/1/" not in sent:
+        sent += next(chunks)
+    delete_run(second, by=team.owner.user)
+    assert zipfile.ZipFile(io.BytesIO(sent + b"".join(chunks))).testzip() is None
 
 
 def test_formulas_in_the_zip_stay_text(team, jobs_run):
@@ -119,7 +164,7 @@ def test_formulas_in_the_zip_stay_text(team, jobs_run):
     run = train(team, make_split(team, upload(team, as_csv(frame))))
     annotate_run(run, note="@SUM(A1)", by=team.owner.user)
     mark_some(team, run)
-    archive = exported(team)
+    archive = exported(team, team.reviewer)
     assert table(archive, "runs.csv")["note"][0] == "'@SUM(A1)"
     assert table(archive, "runs/1/predictions.csv")["predicted"].str.startswith("'=").all()
     assert table(archive, "tallies/tally-1.csv")["'=New"][:3].tolist() == [1, 1, 1]
