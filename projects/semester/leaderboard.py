@@ -31,8 +31,8 @@ class Place:
 def leaderboard(task: SharedTask) -> list[Place]:
     teams = Project.objects.filter(splits__handout__task=task).order_by("id")
     spent: dict[int, list[TestLook]] = {}
-    looks = TestLook.objects.filter(run__split__handout__task=task).order_by("id")
-    for look in looks.select_related("run__split__dataset"):
+    looks = TestLook.objects.filter(run__split__handout__task=task, project__deleted=None)
+    for look in looks.order_by("id").select_related("run__split__dataset"):
         spent.setdefault(look.project_id, []).append(look)
     latest = sorted((own[-1] for own in spent.values()), key=lambda look: look.pk)
     by_id = {team.pk: team for team in teams}

@@ -7,7 +7,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from diagnostics.table import Table
+from projects.keeping.deleting import delete_project
 from projects.semester.leaderboard import leaderboard
+from projects.semester.teaming import move_student
 from projects.teams.actions import add_member, create_project
 from tests.examples import as_csv, customers
 from tests.reviewing import hand_in, overfit, plan
@@ -207,3 +209,11 @@ def test_a_quantity_split_by_time_is_shared_with_no_trace_in_its_mean(classroom,
     assert table.column("bill").mean == pytest.approx(unsealed["bill"].mean())
     # Bills are made with noise of standard deviation 4.
     assert look(classroom.ada, run).json()["error"]["value"] == pytest.approx(4, abs=0.8)
+
+
+def test_a_deleted_team_leaves_the_leaderboard_with_its_look(classroom, task):
+    assert look(classroom.cy, trained(classroom.cy, classroom.blue)).status_code == 201
+    move_student(classroom.student("cy"), classroom.red, by=classroom.instructor.user)
+    delete_project(classroom.blue, by=classroom.instructor.user)
+    places = classroom.ada.pages.get(classroom.url("task/")).context["places"]
+    assert [place.team for place in places] == [classroom.red]
