@@ -19,7 +19,7 @@ LABELS: dict[str, str] = {"open": "to do", "overdue": "overdue", **dict(State.ch
 
 def spell(moment: datetime, zone: ZoneInfo) -> str:
     local = moment.astimezone(zone)
-    return f"{local:%a} {local.day} {local:%b %Y, %H:%M} {zone.key.replace('_', ' ')}"
+    return f"{local:%a} {local.day} {local:%b %Y, %H:%M %Z}"
 
 
 class HandIn(NamedTuple):

@@ -118,7 +118,7 @@ def copy_plan(old: Course, new: Course, shift: timedelta) -> None:
         rubric = [RubricLine(it.title, it.points) for it in milestone.criteria.all()]
         # Added in the course's zone, so 23:59 stays 23:59 when the clocks have changed between.
         milestone.due = milestone.due.astimezone(old.zone) + shift
-        milestone.pk, milestone.course = None, new
+        milestone.pk, milestone.course, milestone.peer_review = None, new, False
         milestone.save(force_insert=True)
         _write_rubric(milestone, rubric)
     SavedComment.objects.bulk_create(

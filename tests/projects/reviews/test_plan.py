@@ -48,7 +48,7 @@ def test_a_deadline_is_entered_and_shown_in_the_courses_zone_with_its_name(class
     edit(classroom, plan.final, due="2031-07-01T00:00")
     plan.final.refresh_from_db()
     assert plan.final.due == datetime(2031, 7, 1, 4, tzinfo=UTC)
-    assert "Tue 1 Jul 2031, 00:00 America/New York" in page(classroom.ada, classroom.url())
+    assert "Tue 1 Jul 2031, 00:00 EDT" in page(classroom.ada, classroom.url())
     form = page(classroom.instructor, f"/milestones/{plan.final.pk}/edit/")
     assert 'value="2031-07-01T00:00"' in form
 
@@ -63,7 +63,7 @@ def test_students_see_what_is_due_wherever_they_land(classroom, plan):
     for path in ("/", classroom.url(), classroom.red.get_absolute_url()):
         due = page(classroom.ada, path).partition('id="due"')[2].partition("</section>")[0]
         assert "Problem and goal" in due
-        assert "23:59 America/New York" in due
+        assert "23:59 EST" in due or "23:59 EDT" in due
 
 
 def test_lateness_follows_the_deadline_as_it_is_now(classroom, plan):
@@ -119,10 +119,12 @@ def test_a_copy_has_the_plan_at_the_same_local_times_and_none_of_the_work(classr
     start(classroom)
     hand_in(classroom.ada, classroom.red, classroom.course.milestones.all()[1])
     classroom.course.saved_comments.create(text="Quote the interval.")
+    classroom.course.milestones.update(peer_review=True)
     by = classroom.instructor.user
     new = copy_course(classroom.course, "Autumn", shift=timedelta(weeks=26), archive=False, by=by)
     assert new.milestones.first().due == datetime(2031, 7, 29, 3, 59, tzinfo=UTC)
     assert [it.criteria.count() for it in new.milestones.all()] == [3, 3, 2, 3, 3, 3, 3]
     assert not new.milestones.filter(submissions__isnull=False).exists()
+    assert not new.milestones.filter(peer_review=True).exists()
     assert new.saved_comments.count() == 1
     assert classroom.course.milestones.count() == 7
