@@ -5,7 +5,7 @@ another. The worker renews it after each job, and the board works out any that i
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import accumulate
 from typing import NamedTuple
@@ -41,12 +41,12 @@ class Standing(NamedTuple):
 
 
 class _Scored(NamedTuple):
+    pk: int
     split: int
     place: int
     error: float
     metric: str
     verdict: str
-    dropped: list[str] | None
 
 
 def last_worked() -> Subquery:
@@ -89,28 +89,38 @@ def _work_out(teams: Sequence[int]) -> dict[int, Standing]:
     placed = Run.objects.filter(project__in=teams, place__isnull=False).order_by("number")
     scores = (f"evaluation__{name}" for name in ("dev_error", "metric", "verdict"))
     runs = defaultdict(list)
-    for team, *row in placed.values_list(
-        "project", "split", "place", *scores, "stored_recipe__drop"
-    ):
-        runs[team].append(_Scored(*row))
+    for row in placed.values_list("project", "pk", "split", "place", *scores):
+        runs[row[0]].append(_Scored._make(row[1:]))
     newest = {team: max(run.split for run in own) for team, own in runs.items()}
     splits = Split.objects.only("stored_findings", "stored_target").in_bulk(newest.values())
-    found = {team: _standing(runs[team], splits[split]) for team, split in newest.items()}
+    leaky = _leaky_runs(splits.values())
+    found = {team: _standing(runs[team], split, leaky) for team, split in newest.items()}
     return {team: found.get(team, Standing()) for team in teams}
 
 
-def _standing(every: Sequence[_Scored], split: Split) -> Standing:
-    leaks = [finding for finding in split.findings if finding.code in LEAKS]
-    overlap = any(finding.code == "split-overlap" for finding in leaks)
-    telling = {name for finding in leaks for name in finding.columns} - {split.target.column}
+def _leaky_runs(splits: Iterable[Split]) -> set[int]:
+    """Recipes are slow to read, so only those on a split with a leak are."""
+    telling, overlapping = {}, set()
+    for split in splits:
+        if leaks := [finding for finding in split.findings if finding.code in LEAKS]:
+            telling[split.pk] = {name for it in leaks for name in it.columns} - {
+                split.target.column
+            }
+            if any(finding.code == "split-overlap" for finding in leaks):
+                overlapping.add(split.pk)
+    runs = Run.objects.filter(split__in=telling).values_list("pk", "split", "stored_recipe__drop")
+    return {
+        pk
+        for pk, split, dropped in runs
+        if split in overlapping or telling[split].difference(dropped or ())
+    }
 
-    def leaky(run: _Scored) -> bool:
-        return overlap or bool(telling.difference(run.dropped or ()))
 
-    runs = [run for run in every if run.split == split.pk]
+def _standing(every: Sequence[_Scored], split: int, leaky: set[int]) -> Standing:
+    runs = [run for run in every if run.split == split]
     # Once a team has dropped a leak, the flattering scores from before are no longer its best.
-    if not (leak := leaky(runs[-1])):
-        runs = [run for run in runs if not leaky(run)]
+    if not (leak := runs[-1].pk in leaky):
+        runs = [run for run in runs if run.pk not in leaky]
     leaders = list(accumulate(runs, _better))
     best = leaders[-1]
     return Standing(
