@@ -65,9 +65,17 @@ STORAGES: dict[str, dict[str, object]] = {
 }
 # boto3 reads the keys, region and endpoint from its own AWS_* variables.
 if S3_BUCKET := env.str("MLROUNDS_S3_BUCKET", ""):
+    from botocore.config import Config
+
+    # By default a silent store would hold each request for minutes.
+    _patience = Config(connect_timeout=5, read_timeout=20, retries={"mode": "standard"})
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {"bucket_name": S3_BUCKET, "max_memory_size": 10_000_000},
+        "OPTIONS": {
+            "bucket_name": S3_BUCKET,
+            "max_memory_size": 10_000_000,
+            "client_config": _patience,
+        },
     }
 
 # For each team's files. 0 is no limit.

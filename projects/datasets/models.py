@@ -17,6 +17,7 @@ from diagnostics.predictions import Baselines
 from diagnostics.reading import FileReading, Question, ReadOptions
 from diagnostics.target import IDEAL_LOSS, Target
 from projects.accounts.models import User
+from projects.files import store
 from projects.jobs.models import Worked
 from projects.teams.models import Goal, InProject, Numbered
 
@@ -96,7 +97,7 @@ class Dataset(Numbered, Worked):
         # Imported late, so that the worker, which loads every model, does without pandas.
         from diagnostics.table import Table
 
-        with self.table_file.open("rb") as file:
+        with store.open_cached(self.table_file) as file:
             return Table.load(file, names, ids)
 
 

@@ -5,9 +5,12 @@ import os
 import re
 import shutil
 import tempfile
+import threading
 import uuid
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -83,6 +86,33 @@ def local_path(stored: FieldFile) -> Iterator[Path]:
             shutil.copyfileobj(remote, copy)
         copy.flush()
         yield Path(copy.name)
+
+
+@contextmanager
+def open_cached(stored: FieldFile) -> Iterator[IO[bytes]]:
+    """For a large file that is read a piece at a time. Do not open one twice at once."""
+    if isinstance(storages["default"], FileSystemStorage):
+        with stored.open("rb") as file:
+            yield file
+        return
+    copy = _copy_of(stored.name)
+    with copy.turn:
+        copy.file.seek(0)
+        yield copy.file
+
+
+class _Copy:
+    """It has no name on the disk, so it goes with its last reader, or with the process."""
+
+    def __init__(self, name: str) -> None:
+        self.file, self.turn = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
+        weakref.finalize(self, self.file.close)
+        with storages["default"].open(name) as remote:
+            shutil.copyfileobj(remote, self.file)
+
+
+# A stored file never changes and its name is never used again, so a copy cannot go stale.
+_copy_of = lru_cache(maxsize=16)(_Copy)
 
 
 def _write_synced(write: Writer, path: Path, suffix: str) -> str:

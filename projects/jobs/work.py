@@ -15,7 +15,7 @@ from diagnostics.progress import Progress
 from projects.jobs.claims import Claim
 from projects.teams.models import Project
 from projects.teams.quota import require_space
-from projects.web.outages import DISK_FULL, outage_behind
+from projects.web.outages import DATABASE_AWAY, outage_behind
 
 logger = logging.getLogger(__name__)
 
@@ -80,9 +80,9 @@ def perform(claim: Claim, progress: Progress) -> None:
 
 
 def _end(claim: Claim, error: Exception) -> None:
-    if outage_behind(error) is DISK_FULL:
-        logger.error("Job %s found the disk full: %s", claim.job_id, error)
-        claim.fail(DISK_FULL.message)
+    if (outage := outage_behind(error)) and outage is not DATABASE_AWAY:
+        logger.error("Job %s failed. %s: %s", claim.job_id, outage.title, error)
+        claim.fail(outage.message)
     elif isinstance(error, Refused):
         claim.fail(error.message)
     elif isinstance(error, ObjectDoesNotExist):

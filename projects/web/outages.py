@@ -1,4 +1,4 @@
-"""Failures of the machine and not of the code: a full disk, or a database that is away."""
+"""Failures of the machine and not of the code: a full disk, or a database or S3 that is away."""
 
 import errno
 import sqlite3
@@ -30,6 +30,12 @@ DATABASE_AWAY = Outage(
     "The site's database is restarting, busy or out of reach. Saved work is safe, but anything "
     "that you have just sent may not have arrived. Try again in a minute.",
 )
+STORE_AWAY = Outage(
+    503,
+    "Storage cannot be reached",
+    "The site's file storage cannot be reached, so this could not be done. Saved work is safe. "
+    "Try again in a minute, and tell whoever runs the site if it goes on.",
+)
 _FAULT = "The fault is ours, and it is in the server's log. Your saved work is safe."
 
 _SQLITE = {
@@ -48,6 +54,9 @@ def outage_behind(error: BaseException | None) -> Outage | None:
     for cause in _causes(error):
         if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT):
             return DISK_FULL
+        # By package, since importing these would slow the start of sites that have no S3.
+        if type(cause).__module__.partition(".")[0] in ("botocore", "s3transfer"):
+            return STORE_AWAY
         if isinstance(cause, sqlite3.OperationalError):
             return _SQLITE.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
         if isinstance(cause, OperationalError) and hasattr(cause.__cause__, "sqlstate"):
@@ -68,7 +77,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 def server_error(request: HttpRequest) -> HttpResponse:
     """Django's `handler500`, which unlike `process_exception` also sees errors in middleware."""
     outage = outage_behind(sys.exception()) or Outage(500, "Something broke", _FAULT)
-    headers = {"Retry-After": "5"} if outage is DATABASE_AWAY else {}
+    headers = {"Retry-After": "5"} if outage.status == 503 else {}
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": outage.message}, status=outage.status, headers=headers)
     # Without the request, because the top bar would ask the database who is signed in.
