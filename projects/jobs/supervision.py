@@ -88,7 +88,7 @@ def _supervise(claim: Claim) -> None:
             try:
                 _watch(claim, running, steps)
             finally:
-                running.kill()
+                _kill(running)
         process.join()
     # These change nothing unless the child ended without an outcome.
     if stopping.is_set():
@@ -109,7 +109,7 @@ def clear_old_scratch() -> None:
 def _watch(claim: Claim, running: psutil.Process, steps: Connection) -> None:
     """Returns when the child has ended, or has to."""
     began = beaten = time.monotonic()
-    step = child.Step()
+    step, helpers = child.Step(), list[psutil.Process]()
     while not stopping.is_set():
         try:
             if steps.poll(LOOK_SECONDS):
@@ -117,14 +117,40 @@ def _watch(claim: Claim, running: psutil.Process, steps: Connection) -> None:
         except EOFError:
             return
         now = time.monotonic()
-        if excess := _excess(now - began, running.memory_info().rss):
-            running.kill()  # First, since it may hold the lock that the next line needs.
+        if excess := _excess(now - began, _resident(running, *helpers)):
+            _kill(running)  # First, since it may hold the lock that the next line needs.
             claim.fail(excess)
             return
         if now - beaten >= BEAT_SECONDS:
             if not _beat(claim, step):
                 return
-            beaten = time.monotonic()
+            # Not at every look, because finding them reads the whole table of processes.
+            beaten, helpers = time.monotonic(), _helpers(running)
+
+
+def _helpers(running: psutil.Process) -> list[psutil.Process]:
+    """Those that open a job's workbooks and run its graphs."""
+    found = []
+    for process in running.children():
+        with suppress(psutil.Error):
+            # Until it starts its own program, a process shows its parent's memory as its own.
+            if process.cmdline() != running.cmdline():
+                found.append(process)
+    return found
+
+
+def _resident(*processes: psutil.Process) -> int:
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total
+
+
+def _kill(running: psutil.Process) -> None:
+    for process in running, *running.children():
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 def _excess(seconds: float, resident: int) -> str | None:

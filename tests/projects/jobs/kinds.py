@@ -4,6 +4,7 @@ import errno
 import os
 import signal
 import sqlite3
+import subprocess
 import sys
 import tempfile
 import time
@@ -80,6 +81,12 @@ def hoard(project_id, work):
     hoarded = b"x" * (settings.JOB_MEMORY_MB + 50) * 1_000_000
     time.sleep(60)
     return hoarded
+
+
+def hoard_in_child(project_id, work):
+    """As a workbook is opened, and a graph is run."""
+    hoarding = f"import time; hoarded = b'x' * {settings.JOB_MEMORY_MB}_000_000; time.sleep(20)"
+    subprocess.run([sys.executable, "-c", hoarding], check=True)
 
 
 def fit(project_id, work):

@@ -97,8 +97,9 @@ def test_a_job_that_always_dies_is_given_up_after_five_tries(rig):
     assert "interrupted 5 times" in end.error
 
 
-def test_the_memory_limit_fails_a_job_without_another_try(rig):
-    end = rig.ended(rig.queue("hoard"))
+@pytest.mark.parametrize("kind", ["hoard", "hoard_in_child"])
+def test_the_memory_limit_fails_a_job_without_another_try(rig, kind):
+    end = rig.ended(rig.queue(kind))
     assert (end.status, end.attempt) == ("failed", 1)
     assert f"memory limit of {MEMORY_MB} MB" in end.error
 
