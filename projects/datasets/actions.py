@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Max, ProtectedError, RestrictedError
+from django.db.models import Max, Prefetch, ProtectedError, RestrictedError
 
 from diagnostics.errors import Refused
 from diagnostics.reading import ColumnOptions, ReadOptions
@@ -13,8 +12,9 @@ from diagnostics.reading.sheet import column_names
 from projects.accounts.models import User
 from projects.datasets.models import Dataset, LabelFix, Upload
 from projects.datasets.sharing import require_no_open_task, require_own
+from projects.datasets.uploading import File, upload_once
 from projects.jobs.actions import enqueue
-from projects.jobs.models import Job
+from projects.jobs.models import RETRIABLE, Job
 from projects.teams import quota
 from projects.teams.access import require
 from projects.teams.models import Project
@@ -26,7 +26,7 @@ _AUTOMATIC = ReadOptions()
 class Sent:
     """A file, with where its rows come from and which part they are for, if the team says."""
 
-    file: "UploadedFile[bytes]"
+    file: File
     source: str = ""
     part: str = ""
     options: ReadOptions = _AUTOMATIC
@@ -41,18 +41,14 @@ def upload_dataset(project: Project, *files: Sent, key: str = "", by: User) -> D
     """A second upload under the same key gives the first again."""
     require(by, project, "edit")
     require_no_open_task(project)
-    same = project.datasets.filter(key=key)
-    if key and (earlier := same.first()):
-        return earlier
-    kept = quota.keep_uploads(project, *(sent.file for sent in files))
-    uploads = [sent.kept_as(name) for sent, name in zip(files, kept, strict=True)]
-    with transaction.atomic():
-        # Locked so that a retry cannot overtake the request that it repeats.
-        project.lock()
-        if key and (earlier := same.first()):
-            return earlier
+
+    def make(*kept: str) -> Dataset:
+        uploads = [sent.kept_as(name) for sent, name in zip(files, kept, strict=True)]
         dataset = Dataset(project=project, name=uploads[0].name, key=key, by=by)
         return _start_reading(dataset, uploads)
+
+    same = project.datasets.filter(key=key)
+    return upload_once(project, *(sent.file for sent in files), key=key, same=same, make=make)
 
 
 def add_upload(dataset: Dataset, sent: Sent, *, earlier_source: str = "", by: User) -> Dataset:
@@ -178,10 +174,12 @@ def _revise(
 ) -> Dataset:
     parent.project.lock()
     versions = parent.project.datasets.filter(lineage=parent.lineage)
-    # A row's id depends on its upload's place, so versions may not add different files there.
-    ahead = versions.filter(table_file__gt="", version__gt=parent.version).first()
-    if ahead and len(uploads) > parent.uploads.count() < ahead.uploads.count():
-        raise Refused(f"“{ahead}” already has more files. Add this one to that version.")
+    # A row's id depends on its upload's place, so versions may not have different files there.
+    standing = versions.exclude(job__status__in=RETRIABLE).only("name", "version", "project")
+    files = Prefetch("uploads", Upload.objects.only("dataset", "file"))
+    for other in standing.prefetch_related(files):
+        if any(a.file != b.file for a, b in zip(uploads, other.uploads.all(), strict=False)):
+            raise Refused(f"“{other}” already has more files. Add this one to that version.")
     child = Dataset(
         project=parent.project,
         name=parent.name,

@@ -44,13 +44,15 @@ class Decision(forms.TypedChoiceField):
 class Lines(forms.CharField):
     """Values one to a line, since they may hold commas."""
 
-    def __init__(self, label: str, help_text: str, initial: Iterable[str] | None) -> None:
+    def __init__(
+        self, label: str, help_text: str, initial: Iterable[str] | None = None, rows: int = 2
+    ) -> None:
         super().__init__(
             label=label,
             help_text=help_text,
             initial="\n".join(initial or ()),
             required=False,
-            widget=forms.Textarea(attrs={"rows": 2}),
+            widget=forms.Textarea(attrs={"rows": rows, "spellcheck": "false"}),
         )
 
     def clean(self, value: Any) -> tuple[str, ...]:

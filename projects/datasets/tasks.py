@@ -43,6 +43,9 @@ def read(dataset_id: int, work: Work) -> None:
     dataset.source_column = reading.source_column or ""
     dataset.part_column = reading.part_column or ""
     with work.committing():
+        dataset.project.lock()
+        # The version before it may have been deleted meanwhile.
+        dataset.refresh_from_db(fields=["parent", "by"])
         dataset.save()
         for upload, file in zip(uploads, reading.files, strict=True):
             upload.stored_reading = msgspec.to_builtins(file)
@@ -71,6 +74,8 @@ def split(split_id: int, work: Work) -> None:
     split.stored_findings = msgspec.to_builtins(studied.findings)
     split.notes = list(parts.notes)
     with work.committing():
+        split.project.lock()
+        split.refresh_from_db(fields=["earlier", "by", "left_out"])
         split.save()
         if split.project.runs.exists():
             enqueue(

@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePath
-from typing import TypeAlias
 
 import msgspec
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from diagnostics import limits
@@ -17,29 +15,29 @@ from diagnostics.outside.matching import inputs_of
 from projects.accounts.models import User
 from projects.datasets.models import Split
 from projects.datasets.sharing import require_held_here
+from projects.datasets.uploading import File, require_size, upload_once
 from projects.jobs.actions import enqueue
 from projects.runs.actions import add_run, run_in
 from projects.runs.models import Run
 from projects.runs.onnx.models import OnnxModel
-from projects.runs.outside.details import Details, details_from
+from projects.runs.outside.details import Details, details_from, fingerprint_of
 from projects.teams import quota
 from projects.teams.access import require
 
-Upload: TypeAlias = "UploadedFile[bytes]"
 _UNDECLARED = Declaration()
 
 
 def upload_model(
     split: Split,
-    file: Upload,
+    file: File,
     *,
     name: str = "",
     declaration: Declaration = _UNDECLARED,
-    own: "Upload | None" = None,
+    own: "File | None" = None,
     key: str = "",
     by: User,
 ) -> OnnxModel:
-    """Starts the first trial. A second upload under the same key gives the first again."""
+    """Starts the first trial. The same files under the same key give the first model again."""
     project = split.project
     require(by, project, "edit")
     require_held_here(split.dataset)
@@ -48,34 +46,37 @@ def upload_model(
     if split.target.labels:
         raise Refused("A model of several labels cannot be uploaded. Send its predictions instead.")
     require_onnx(file.read(START_BYTES), file.size or 0)
-    same = split.onnx_models.filter(key=key)
-    if key and (earlier := same.first()):
-        return earlier
-    model = OnnxModel(
-        project=project,
-        split=split,
-        name=name or PurePath(str(file.name)).stem[:200],
-        key=key,
-        stored_declaration=msgspec.to_builtins(declaration),
-        by=by,
-    )
-    _keep(model, own, file)
-    with transaction.atomic():
-        # This locks the project, so that a retry cannot overtake the request that it repeats.
-        model.number = OnnxModel.next_number(project)
-        if key and (earlier := same.first()):
-            return earlier
-        model.save()
+    require_size(own, limits.TABLE_BYTES, field="own")
+    if key:
+        # A form that is gone back to has its old key, whatever file is chosen next.
+        key = fingerprint_of(Details(key=key), *filter(None, (file, own)))
+
+    def make(kept: str, kept_own: str) -> OnnxModel:
+        model = split.onnx_models.create(
+            project=project,
+            number=OnnxModel.next_number(project),
+            name=name or PurePath(str(file.name)).stem[:200],
+            file=kept,
+            own_file=kept_own,
+            own_name=str(own.name) if own else "",
+            key=key,
+            stored_declaration=msgspec.to_builtins(declaration),
+            by=by,
+        )
         enqueue("projects.runs.onnx.tasks.try_model", model, project=project, by=by)
-    return model
+        return model
+
+    same = split.onnx_models.filter(key=key)
+    return upload_once(project, file, own, key=key, same=same, make=make)
 
 
 def declare(
-    model: OnnxModel, declaration: Declaration, *, own: "Upload | None" = None, by: User
+    model: OnnxModel, declaration: Declaration, *, own: "File | None" = None, by: User
 ) -> OnnxModel:
     """Replaces the declaration, and tries it."""
     require(by, model.project, "edit")
-    _keep(model, own)
+    require_size(own, limits.TABLE_BYTES, field="own")
+    [kept] = quota.keep_uploads(model.project, own) if own else [""]
     with transaction.atomic():
         fresh = _locked(model)
         if fresh.accepted:
@@ -83,7 +84,7 @@ def declare(
         if fresh.job and fresh.job.active:
             raise Refused("It is still being tried. Wait for that to end, or cancel it.")
         if own:
-            fresh.own_file, fresh.own_name = model.own_file.name, model.own_name
+            fresh.own_file, fresh.own_name = kept, str(own.name)
         fresh.stored_declaration = msgspec.to_builtins(declaration)
         fresh.stored_trial = fresh.run = None
         fresh.save()
@@ -122,14 +123,3 @@ def accept(
 def _locked(model: OnnxModel) -> OnnxModel:
     model.project.lock()
     return OnnxModel.objects.get(pk=model.pk)
-
-
-def _keep(model: OnnxModel, own: "Upload | None", file: "Upload | None" = None) -> None:
-    if own and (own.size or 0) > limits.TABLE_BYTES:
-        limit = limits.TABLE_BYTES // limits.MB
-        raise Refused(f"The file is over the limit of {limit} MB.", field="own")
-    if own or file:
-        kept_own, kept = quota.keep_uploads(model.project, own, file)
-        model.file = kept or model.file
-        if own:
-            model.own_file, model.own_name = kept_own, str(own.name)

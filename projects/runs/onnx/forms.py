@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from diagnostics.columns import plain_number
 from diagnostics.errors import Refused
 from diagnostics.onnx.declaration import LARGEST_SIDE, Declaration, Signature
+from projects.datasets.forms import Lines
 from projects.runs.onnx.models import OnnxModel
 from projects.web.forms import posted
 
@@ -34,15 +35,6 @@ class UploadForm(forms.Form):
     key = forms.CharField(
         required=False, max_length=200, widget=forms.HiddenInput, initial=lambda: uuid.uuid4().hex
     )
-
-
-class Lines(forms.CharField):
-    def __init__(self, label: str, help_text: str, rows: int = 4) -> None:
-        widget = forms.Textarea({"rows": rows, "spellcheck": "false"})
-        super().__init__(label=label, help_text=help_text, required=False, widget=widget)
-
-    def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
 
 
 class Numbers(forms.CharField):
@@ -95,7 +87,6 @@ class DeclareForm(forms.Form):
     categories = Lines(
         "Order of categories",
         "Only where codes 0, 1, 2 are not in sorted order. Such as size = small | medium | large",
-        rows=2,
     )
     output = forms.ChoiceField(label="Output")
     scores = forms.ChoiceField(

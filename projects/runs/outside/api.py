@@ -2,7 +2,7 @@ from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path, re_path
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -15,8 +15,7 @@ from projects.runs.outside import actions, downloads
 from projects.runs.serializers import NOTE_LENGTH, RunSummarySerializer
 from projects.teams.routes import VisibleRoute
 from projects.web.fields import Typed
-
-KEY = "Idempotency-Key"
+from projects.web.repeats import KEY, KEY_HEADER
 
 
 class SentPredictionsSerializer(serializers.Serializer[object]):
@@ -40,7 +39,7 @@ class SentPredictions(VisibleRoute):
     @extend_schema(
         request=SentPredictionsSerializer,
         responses={201: RunSummarySerializer},
-        parameters=[OpenApiParameter(KEY, location=OpenApiParameter.HEADER)],
+        parameters=[KEY_HEADER],
     )
     def post(self, request: Request, pk: int) -> Response:
         """Makes a run of predictions made elsewhere. They are read in the background."""

@@ -1,19 +1,17 @@
 from collections.abc import Mapping
 
 import msgspec
-from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
 
 from diagnostics import limits
 from diagnostics.errors import Refused
 from diagnostics.private.results import Kind
 from projects.accounts.models import User
 from projects.datasets.sharing import require_no_open_task
+from projects.datasets.uploading import File, require_size, upload_once
 from projects.jobs.actions import enqueue
 from projects.runs.actions import run_in
 from projects.runs.outside.details import Amount, Details, Line, details_of, fingerprint_of
 from projects.runs.private.models import Parcel
-from projects.teams import quota
 from projects.teams.access import require
 from projects.teams.models import Project
 
@@ -22,24 +20,20 @@ class PrivateDetails(Details, frozen=True):
     task: Kind | None = None
     metric: Line | None = None
     reference: Amount | None = None
+    # The same from a form, in percent if the metric is. Only the job finds out which that is.
+    typed_reference: Amount | None = None
     # Whether rows that fit no split here may start another, rather than be refused.
     new_split: bool = False
 
 
 def send_results(
-    project: Project,
-    file: "UploadedFile[bytes]",
-    files: "UploadedFile[bytes] | None",
-    given: Mapping[str, object],
-    *,
-    by: User,
+    project: Project, file: File, files: "File | None", given: Mapping[str, object], *, by: User
 ) -> Parcel:
     """`given` has fields of `PrivateDetails`. The same upload under the same key counts once."""
     require(by, project, "edit")
     require_no_open_task(project)
     limit = limits.ARCHIVE_BYTES if str(file.name).lower().endswith(".zip") else limits.TABLE_BYTES
-    if (file.size or 0) > limit:
-        raise Refused(f"The file is over the limit of {limit // limits.MB:,} MB.", field="file")
+    require_size(file, limit, field="file")
     details = details_of(file, given, PrivateDetails)
     if details.split is not None:
         raise Refused(
@@ -49,15 +43,8 @@ def send_results(
     if details.parent_run is not None:
         run_in(project, details.parent_run, field="parent_run")
     fingerprint = fingerprint_of(details, *filter(None, (file, files)))
-    same = project.parcels.filter(fingerprint=fingerprint)
-    if details.key and (earlier := same.first()):
-        return earlier
-    kept, attached = quota.keep_uploads(project, file, files)
-    with transaction.atomic():
-        # Locked so that a retry cannot overtake the request that it repeats.
-        project.lock()
-        if details.key and (earlier := same.first()):
-            return earlier
+
+    def make(kept: str, attached: str) -> Parcel:
         parcel = project.parcels.create(
             by=by,
             name=str(file.name),
@@ -67,4 +54,7 @@ def send_results(
             files=attached,
         )
         enqueue("projects.runs.private.tasks.unpack", parcel, project=project, by=by)
-    return parcel
+        return parcel
+
+    same = project.parcels.filter(fingerprint=fingerprint)
+    return upload_once(project, file, files, key=details.key, same=same, make=make)

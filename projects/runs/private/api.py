@@ -3,7 +3,7 @@ from typing import get_args
 from django.http import HttpResponse
 from django.urls import path, re_path
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -11,11 +11,12 @@ from rest_framework.response import Response
 
 from diagnostics.private.results import Kind
 from projects.runs.models import Run
-from projects.runs.outside.api import KEY, SentPredictionsSerializer
+from projects.runs.outside.api import SentPredictionsSerializer
 from projects.runs.private.actions import send_results
 from projects.runs.private.models import Parcel
 from projects.runs.private.showing import file_response
 from projects.teams.routes import Children, One, VisibleRoute
+from projects.web.repeats import KEY, KEY_HEADER
 
 
 class SentResultsSerializer(SentPredictionsSerializer):
@@ -54,7 +55,7 @@ class Parcels(Children):
     @extend_schema(
         request=SentResultsSerializer,
         responses={201: ParcelSerializer},
-        parameters=[OpenApiParameter(KEY, location=OpenApiParameter.HEADER)],
+        parameters=[KEY_HEADER],
     )
     def post(self, request: Request, pk: int) -> Response:
         """Makes a run in the background, with a dataset, goal and split if it needs them."""

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from diagnostics.target import Target
+from projects.datasets.actions import delete_dataset
 from projects.datasets.fixing import fix_labels
 from projects.datasets.models import Dataset, LabelFix, Split
 from projects.jobs.models import Job
@@ -148,3 +149,26 @@ def test_fixed_labels_follow_their_column_when_it_is_renamed(team, jobs_run):
         pk=post(team.owner, f"datasets/{fixed.pk}/readings/", names)["id"]
     )
     assert renamed.load().frame["left"][row] == "yes"
+
+
+@pytest.mark.parametrize("other", ["still being read", "behind a later version"])
+def test_a_file_cannot_take_the_row_ids_of_one_in_any_other_version(team, dataset, other):
+    grown = add(team, dataset, customers(20, seed=1))
+    if other == "still being read":
+        Dataset.objects.filter(pk=grown.pk).update(table_file="")
+        Job.objects.filter(pk=grown.job_id).update(status="queued")
+    else:
+        post(team.owner, f"datasets/{dataset.pk}/readings/", {"options": {"missing": ["?"]}})
+    body = {"file": SimpleUploadedFile("other.csv", as_csv(customers(20, seed=2)))}
+    reply = team.owner.api.post(f"/api/v1/datasets/{dataset.pk}/uploads/", body, format="multipart")
+    assert "version 2” already has more files" in reply.json().get("detail", "")
+
+
+def test_a_version_is_read_though_its_parent_is_deleted_meanwhile(team, dataset, monkeypatch):
+    def delete_parent(_, reading):
+        delete_dataset(dataset, by=team.owner.user)
+        return reading
+
+    monkeypatch.setattr("projects.datasets.tasks.with_fixes", delete_parent)
+    grown = add(team, dataset, customers(20, seed=1))
+    assert (grown.rows, grown.parent_id) == (420, None)

@@ -74,6 +74,13 @@ def test_repeated_requests_make_one_model_and_one_run(team, split):
     assert "is run 1 now" in changed.json()["detail"]
 
 
+def test_another_file_from_the_same_form_is_another_model(team, split):
+    for content in by_tenure(), mean_colour():
+        form = {"file": SimpleUploadedFile("model.onnx", content), "key": "k"}
+        team.member.pages.post(f"/splits/{split.pk}/onnx/", form)
+    assert OnnxModel.objects.count() == 2
+
+
 def test_it_is_not_accepted_until_it_works_and_agrees(team, split):
     model = send(team, split, declaration={}, own=own_predictions(split, of="no"))
     own, runs = f"onnx-models/{model['id']}/", f"/api/v1/onnx-models/{model['id']}/runs/"
