@@ -33,7 +33,7 @@ class DatasetSerializer(WorkedSerializer):
     parent = serializers.IntegerField(source="parent_id", allow_null=True)  # type: ignore[assignment]
     change = serializers.CharField()
     rows = serializers.IntegerField(allow_null=True)
-    columns = ColumnSerializer(many=True)
+    columns = ColumnSerializer(source="shown_columns", many=True)
     notes = serializers.ListField(child=serializers.CharField())
     questions = serializers.ListField(source="stored_questions", child=serializers.DictField())
     files = FileSerializer(source="uploads", many=True)

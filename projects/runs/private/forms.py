@@ -2,6 +2,7 @@ from django import forms
 from django.http import HttpRequest
 
 from projects.runs.models import Run
+from projects.runs.outside.details import Details
 from projects.runs.outside.forms import ClaimsForm
 
 
@@ -26,8 +27,8 @@ class ResultsForm(ClaimsForm):
         label="Human level",
         required=False,
         min_value=0,
-        help_text="Optional, but most verdicts need it: the error of the best people as a "
-        "fraction (0.05 for 5%), or their mean loss.",
+        help_text="Optional, but most verdicts need it: the error of the best people. For classes, "
+        "type it in percent: 5 for 5%. For a quantity or a loss, type it in its own units.",
     )
     new_split = forms.BooleanField(
         label="Start a new split if these ids or labels differ from earlier runs", required=False
@@ -35,3 +36,8 @@ class ResultsForm(ClaimsForm):
 
     def __init__(self, request: HttpRequest, parent: Run | None) -> None:
         super().__init__(request, parent, {})
+
+    def given(self, shape: type[Details]) -> dict[str, object]:
+        given = super().given(shape)
+        given["typed_reference"] = given.pop("reference", None)
+        return given

@@ -14,6 +14,7 @@ from projects.datasets.current import current_split
 from projects.datasets.models import Dataset, Split
 from projects.datasets.tasks import keep_table
 from projects.files import store
+from projects.runs.goal_rows import from_typed
 from projects.runs.goals import set_goal
 from projects.runs.private.actions import PrivateDetails
 from projects.runs.private.models import Parcel
@@ -103,29 +104,26 @@ class Place:
 
 def _goal(project: Project, register: Register, details: PrivateDetails) -> Goal:
     table, target, held = register.table, register.target, project.goal
-    if not (
+    if (
         held
         and held.value.target.column == target.column
         and kind_of(held.value.target) == kind_of(target)
         and (not target.classes or set(held.value.target.classes) & set(target.classes))
     ):
-        proposed = propose_goal(
-            table,
-            target.column,
-            task=target.task,
-            metric=details.metric,
-            reference=details.reference,
-        )
-        return Goal(stored=msgspec.to_builtins(proposed))
-    aim = check_goal(table, replace(held.value, target=target))
-    if details.metric not in (None, aim.metric.name):
-        raise Refused(
-            f"The goal's metric is {aim.metric.name}, not {details.metric}. Change it on the "
-            "goal's page, which scores every run again."
-        )
-    if details.reference is None or details.reference in [it.error for it in aim.references]:
+        aim = check_goal(table, replace(held.value, target=target))
+        if details.metric not in (None, aim.metric.name):
+            raise Refused(
+                f"The goal's metric is {aim.metric.name}, not {details.metric}. Change it on the "
+                "goal's page, which scores every run again."
+            )
+    else:
+        aim = propose_goal(table, target.column, task=target.task, metric=details.metric)
+        held = Goal(stored=msgspec.to_builtins(aim))
+    typed = details.typed_reference
+    level = details.reference if typed is None else from_typed(typed, aim.metric)
+    if level is None or level in [it.error for it in aim.references]:
         return held
     if aim.references:
         raise Refused("The goal has another human level already. Change it on the goal's page.")
-    levelled = replace(aim, references=(science.Reference(details.reference),))
+    levelled = replace(aim, references=(science.Reference(level),))
     return Goal(stored=msgspec.to_builtins(check_goal(table, levelled)))

@@ -285,3 +285,16 @@ def test_pages_of_losses_show_no_column_or_step_that_the_team_does_not_have(team
     assert "ONNX" not in page(team, own)
     assert "run 1, Whisper-S" in page(team, report)
     assert "not checked for leaks" in page(team, report)
+    listed = team.member.api.get(f"/api/v1{data}").json()["columns"]
+    assert [it["name"] for it in listed if it["name"] in ("room", "ideal loss")] == ["room"]
+
+
+@pytest.mark.parametrize(("table", "typed", "error"), [(photos, 5, 0.05), (speech, 0.04, 0.04)])
+def test_human_level_is_typed_as_on_the_goals_form(team, table, typed, error):
+    form = {"file": SimpleUploadedFile("results.csv", as_csv(table(100))), "reference": typed}
+    team.member.pages.post(f"/projects/{team.project.pk}/results/", form)
+    goal = team.project.goals.get().value
+    assert [it.error for it in goal.references] == [error]
+    edit = f"/projects/{team.project.pk}/goal/edit/"
+    shown = team.member.pages.get(edit, {"target": goal.target.column}).context["form"]
+    assert shown["reference"].value() == typed
