@@ -12,7 +12,7 @@ from diagnostics.recipe import Recipe
 from projects.runs import actions, analysis_api, comparing, goal_api, table, trials
 from projects.runs.inside import api as inside_api
 from projects.runs.models import Run, RunQuerySet, TestLook
-from projects.runs.rows import curves_of, predicted_rows
+from projects.runs.rows import curves_of, visible_rows
 from projects.runs.serializers import (
     AnnotationSerializer,
     FilterSerializer,
@@ -138,7 +138,7 @@ class Predictions(VisibleRoute):
         """Each row of one part. Test is refused until the team has spent its look on this run."""
         run, query = self.get_object(), PartSerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
-        page = self.paginate_queryset(predicted_rows(run, query.validated_data["part"]))
+        page = self.paginate_queryset(visible_rows(run, query.validated_data["part"]))
         return self.get_paginated_response([vars(row) for row in page or ()])
 
 

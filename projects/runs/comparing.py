@@ -11,7 +11,7 @@ from diagnostics.errors import Refused
 from diagnostics.knobs import settings_of, spell
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
-from projects.runs.rows import Label, PredictedRow, PredictedRows
+from projects.runs.rows import Label, PredictedRow, PredictedRows, unsealed
 from projects.runs.synthesis.models import Pool
 
 COLUMNS_SHOWN = 12
@@ -62,9 +62,9 @@ def changed_rows(first: Run, second: Run, ids: Sequence[int]) -> list[ChangedRow
     """`ids` come from `paired_test`, so they are dev rows."""
     if not ids:
         return []
-    wanted = np.array(ids, np.int64)
+    wanted = unsealed(second, np.array(ids, np.int64))
     before, after = ({it.id: it for it in PredictedRows(run, wanted)[:]} for run in (first, second))
-    return [ChangedRow(after[at], before[at].predicted) for at in ids]
+    return [ChangedRow(after[at], before[at].predicted) for at in wanted.tolist()]
 
 
 def _choices(run: Run, *, defaults: bool = True) -> dict[str, str]:

@@ -13,6 +13,7 @@ from diagnostics.columns import Cell
 from diagnostics.split import Part
 from diagnostics.thresholds import ProbabilityCurves, probability_curves
 from diagnostics.truth import truth
+from projects.datasets.seal import seal_on
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run, TestLook
 
@@ -71,13 +72,25 @@ class PredictedRows(Sequence[PredictedRow]):
 
 def predicted_rows(run: Run, part: Part) -> PredictedRows:
     evaluation_of(run)
+    return PredictedRows(run, run.split.load().ids_in(part))
+
+
+def visible_rows(run: Run, part: Part) -> PredictedRows:
+    """Whatever shows a part's labels reads through this."""
+    evaluation_of(run)
     if part == "test" and run.split.dataset.shared:
         raise PermissionDenied("A shared task's test rows stay sealed, even after a look.")
     if part == "test" and not TestLook.objects.filter(run=run).exists():
         raise PermissionDenied(
             "The test set is sealed until your team spends its look on this run."
         )
-    return PredictedRows(run, run.split.load().ids_in(part))
+    ids = run.split.load().ids_in(part)
+    return PredictedRows(run, ids if part == "test" else unsealed(run, ids))
+
+
+def unsealed(run: Run, ids: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A later split may have taken some of a run's train and dev rows for test."""
+    return ids[~np.isin(ids, seal_on(run.split.dataset).ids)]
 
 
 def curves_of(run: Run, positive: str | None = None) -> ProbabilityCurves | None:

@@ -1,6 +1,8 @@
 import pytest
 
 from projects.datasets.seal import visible_table
+from projects.runs.comparing import changed_rows
+from projects.runs.rows import visible_rows
 from tests.scenes import make_split, post, train
 
 
@@ -58,3 +60,14 @@ def test_the_page_shows_the_score_only_after_the_look(team, run):
     assert "Test error" not in team.owner.pages.get(run.get_absolute_url()).text
     post(team.owner, f"runs/{run.pk}/test-looks/")
     assert "Test error" in team.reviewer.pages.get(run.get_absolute_url()).text
+
+
+def test_an_earlier_run_shows_no_row_that_a_later_split_has_sealed(team, dataset):
+    split = make_split(team, dataset, plan={"test": 0})
+    first, second = train(team, split), train(team, split, "linear")
+    sealed = set(make_split(team, dataset, plan={"test": 0.4, "seed": 1}).load().ids_in("test"))
+    for part in "train", "dev":
+        shown = {row.id for row in visible_rows(first, part)[:]}
+        assert shown == set(split.load().ids_in(part)) - sealed
+    dev = split.load().ids_in("dev").tolist()
+    assert {it.row.id for it in changed_rows(first, second, dev)} == set(dev) - sealed != set(dev)
