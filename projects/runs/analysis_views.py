@@ -21,7 +21,7 @@ def run_analyses(request: SignedIn, pk: int) -> HttpResponse:
     if kind == "importance":
         return redirect(analyses.start_analysis(run, ImportancePlan(), by=request.user))
     made = run.analyses.select_related("job")
-    if run.recipe.claims:
+    if run.recipe.claims or run.evaluation is None:
         return run_page(request, run, "runs/analyses.html", made=made)
     sweep = SweepForm(request.POST if kind == "sweep" else None, run)
     ablation = AblationForm(request.POST if kind == "ablation" else None, run.load_outputs().inputs)

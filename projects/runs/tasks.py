@@ -104,7 +104,8 @@ def rescore(goal_id: int, work: Work) -> None:
         evaluations.append(score(run, goal, table, run.load_outputs()))
     with work.committing():
         Run.objects.bulk_update(runs, ["why_not_rescored"], batch_size=200)
-        adopt(*evaluations)
+        left = _runs_left(goal.project)
+        adopt(*(it for it in evaluations if it.run_id in left))
 
 
 def carry_over(project_id: int, work: Work) -> None:
@@ -131,10 +132,18 @@ def carry_over(project_id: int, work: Work) -> None:
             origin.why_not_carried = f"Not scored on {split}. {refusal.message}"
     with work.committing():
         Run.objects.bulk_update(origins, ["why_not_carried"], batch_size=200)
+        left = _runs_left(project)
+        evaluations = [it for it in evaluations if it.run.origin_id in left]
         for number, evaluation in enumerate(evaluations, start=Run.next_number(project)):
             evaluation.run.number = number
             evaluation.run.save()
         adopt(*evaluations)
+
+
+def _runs_left(project: Project) -> set[int]:
+    """The team may have deleted some while the job worked."""
+    project.lock()
+    return set(project.runs.values_list("pk", flat=True))
 
 
 def analyse(analysis_id: int, work: Work) -> None:

@@ -98,3 +98,9 @@ def test_an_outsider_finds_none_of_it(team, run):
                 for it in (team.reviewer, team.outsider)
             ]
             assert seen == [200, 404], path
+
+
+def test_the_page_of_a_run_without_results_says_why(team, split):
+    body = {"model": "tree", "drop": ["tenure", "calls", "plan", "bill"]}
+    failed = team.owner.api.post(f"/api/v1/splits/{split.pk}/runs/", body).json()
+    assert "Try again" in team.owner.pages.get(f"/runs/{failed['id']}/analyses/").text

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 
+from projects.runs.deleting.actions import delete_run
 from projects.runs.models import Run
 from projects.runs.rows import predicted_rows
+from projects.runs.scoring import score
 from tests.examples import as_csv, customers
 from tests.scenes import make_split, post, train, upload
 
@@ -64,3 +67,26 @@ def test_a_version_is_kept_for_a_rescored_run_that_was_worked_on(team, dataset, 
     tally = post(team.owner, f"runs/{carried.pk}/tallies/", {"size": 5, "categories": ["Odd"]})
     assert team.owner.api.delete(f"/api/v1/datasets/{grown['id']}/").status_code == 400
     assert carried.tallies.get().pk == tally["id"]
+
+
+@pytest.mark.parametrize("change", ["goal", "dev set"])
+def test_a_run_that_is_deleted_while_all_are_scored_again_stops_no_other(
+    team, dataset, split, monkeypatch, change
+):
+    doomed, kept = train(team, split), train(team, split, "linear")
+
+    def delete_first(run, *rest):
+        evaluation = score(run, *rest)
+        if doomed.pk in (run.pk, run.origin_id):
+            delete_run(Run.objects.get(pk=doomed.pk), by=team.owner.user)
+        return evaluation
+
+    for module in "tasks", "carrying":
+        monkeypatch.setattr(f"projects.runs.{module}.score", delete_first)
+    if change == "goal":
+        post(team.owner, f"projects/{team.project.pk}/goals/", {"target": "left", "metric": "f1"})
+    else:
+        more = {"file": SimpleUploadedFile("more.csv", as_csv(customers(50, seed=1)))}
+        post(team.owner, f"datasets/{dataset.pk}/uploads/", more, format="multipart")
+    connection.check_constraints()  # As a real commit would.
+    assert {run.origin_id or run.pk for run in Run.objects.filter(rank=1)} == {kept.pk}
