@@ -12,7 +12,7 @@ from diagnostics.columns import Column
 from diagnostics.errors import Refused
 from diagnostics.progress import Progress
 from diagnostics.reading.labels import type_words
-from diagnostics.reading.options import ColumnOptions, ReadOptions
+from diagnostics.reading.options import ColumnOptions, ReadOptions, overlay
 from diagnostics.reading.quantities import type_quantity
 from diagnostics.reading.sheet import Sheet
 from diagnostics.reading.typed import Doubt, Piece, Typed
@@ -55,11 +55,12 @@ def type_columns(
             progress(len(typed) / len(names), "Working out the columns' types")
 
     # What a column cannot show, the rest of its file or the other uploads may.
-    proofs = [[each.decided[at] for each in typed.values()] for at in range(len(sheets))]
+    files = [_shown_by([each.decided[at] for each in typed.values()]) for at in range(len(sheets))]
     for name, pieces in waiting.items():
+        column = _shown_by(typed[name].decided)
         hinted = [
-            _with_hints(piece, own, [each for file in proofs for each in file], sheet)
-            for piece, own, sheet in zip(pieces, proofs, sheets, strict=True)
+            _with_hints(piece, overlay(column, file), sheet)
+            for piece, file, sheet in zip(pieces, files, sheets, strict=True)
         ]
         typed[name] = _type_column(name, hinted, sheets)
         if not typed[name].question:
@@ -115,20 +116,24 @@ def _type_column(name: str, pieces: list[Piece], sheets: Sequence[Sheet]) -> Typ
     return found or type_words(name, pieces, None)
 
 
-def _with_hints(
-    piece: Piece, own: list[ColumnOptions], everywhere: list[ColumnOptions], sheet: Sheet
-) -> Piece:
-    same = [each for each in everywhere if each.name == piece.options.name]
+def _with_hints(piece: Piece, shown: ReadOptions, sheet: Sheet) -> Piece:
     # A quoted "1,234" is as likely from a European spreadsheet, so the format settles only points.
     usual = (
         sheet.usual_decimal if piece.words.is_text and not holds(piece.words.values, ",") else None
     )
-    shown = _agreed(e.decimal for e in own) or _agreed(e.decimal for e in same)
+    mark = shown.decimal
     return replace(
         piece,
         # Outside text files, a point in a number is the format's own.
-        decimal_hint=(shown or usual) if sheet.format == "text" else (usual or shown),
-        order_hint=_agreed(e.date_order for e in own) or _agreed(e.date_order for e in same),
+        decimal_hint=(mark or usual) if sheet.format == "text" else (usual or mark),
+        order_hint=shown.date_order,
+    )
+
+
+def _shown_by(decided: Sequence[ColumnOptions]) -> ReadOptions:
+    return ReadOptions(
+        decimal=_agreed(each.decimal for each in decided),
+        date_order=_agreed(each.date_order for each in decided),
     )
 
 

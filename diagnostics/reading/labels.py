@@ -59,9 +59,9 @@ def type_words(name: str, pieces: Sequence[Piece], kind: ColumnType | None) -> T
     if not asked and len(words) <= _MOST_TO_COMPARE and (alike := _lookalikes(words, codes)):
         question = _offer_merge(name, alike, len(pieces))
     # Sorted with each word once, not once a row. The gap goes last, where the code -1 finds it.
-    categories = pd.Index(pd.array(words, dtype="str"))
-    once = pd.Categorical.from_codes(np.append(np.arange(len(words)), -1), categories)
-    values = once.reorder_categories(categories.sort_values())[codes]
+    order = pc.sort_indices(words)
+    ranks = np.append(order.to_numpy().argsort(), -1).astype(np.min_scalar_type(-1 - len(words)))
+    values = pd.Categorical.from_codes(ranks[codes], pd.Index(words.take(order), dtype="str"))
     decided = [replace(each, merges=tuple(merges.items()) or None) for each in decided]
     return Typed(column, values, decided, notes, question)
 

@@ -53,6 +53,10 @@ def parse_numbers(
             return Numbers(numbers, ".")
         if told or not holds(values, "."):
             return Numbers(numbers)
+        if hint != ",":
+            # Every point could be a thousands mark, as in a table written to three decimals.
+            first = values.filter(pc.match_substring(values, "."))[0].as_py()
+            return Numbers(numbers, doubtful=None if hint else first)
     elif told != "." and not holds(values, "."):
         numbers = _cast(pc.replace_substring(values, ",", "."))
         if numbers is not None and (told or _shows_mark(values, ",")):

@@ -1,6 +1,7 @@
 """Every decision about a file that its owner can change. None means "decide from the file"."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Literal, TypeVar
 
 from diagnostics.columns import ColumnType
@@ -49,7 +50,11 @@ class ReadOptions:
     unlabelled: bool | None = None
 
     def column(self, name: str) -> ColumnOptions:
-        return next((each for each in self.columns if each.name == name), ColumnOptions(name))
+        return self._by_name.get(name) or ColumnOptions(name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, ColumnOptions]:
+        return {each.name: each for each in reversed(self.columns)}
 
     def updated(self, change: "ReadOptions") -> "ReadOptions":
         """These options with everything that `change` sets laid over them."""

@@ -26,7 +26,7 @@ from diagnostics.reading.numbers import (
 from diagnostics.reading.options import ColumnOptions
 from diagnostics.reading.result import Answer, Question
 from diagnostics.reading.typed import Doubt, Piece, Typed
-from diagnostics.reading.words import as_mask, as_numpy, joined
+from diagnostics.reading.words import as_mask, as_numpy, joined, may_hold_digits, sample
 
 # With no more values than this, a column may hold classes, and a stray word may be one of them.
 _FEW = 15
@@ -52,6 +52,8 @@ def type_quantity(name: str, pieces: Sequence[Piece], kind: str | None) -> Typed
     shares = [_Share.of(piece) for piece in pieces]
     texts = [share.values for share in shares if share.piece.words.is_text]
     if len(texts) == len(shares) and not all(map(are_plain_numbers, texts)):
+        if kind is None and not any(may_hold_digits(sample(each)) for each in texts):
+            return None
         if kind != "number" and any(map(look_like_dates, texts)):
             return _as_dates(name, shares, forced=kind is not None)
         if kind is None and not any(map(look_like_numbers, texts)):

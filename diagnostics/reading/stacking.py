@@ -75,7 +75,7 @@ def _rename(sheet: Sheet, names: Sequence[str]) -> None:
 
 def _align(uploads: Sequence[Upload], sheets: Sequence[Sheet]) -> list[str]:
     """Match later uploads' columns to earlier ones: by name, or by place without a header."""
-    names = list(sheets[0].columns)
+    names = dict.fromkeys(sheets[0].columns)
     for upload, sheet in zip(uploads[1:], sheets[1:], strict=True):
         if 0 in (sheet.decided.header_line, sheets[0].decided.header_line):
             if len(sheet.columns) != len(names):
@@ -93,11 +93,11 @@ def _align(uploads: Sequence[Upload], sheets: Sequence[Sheet]) -> list[str]:
         if not set(names) & set(sheet.columns):
             message = f"“{upload.name}” has no column in common with the earlier uploads."
             raise Refused(message, field="file")
-        names += [name for name in sheet.columns if name not in names]
+        names |= dict.fromkeys(sheet.columns)
     for sheet in sheets:
         if absent := [name for name in names if name not in sheet.columns]:
             sheet.notes.append(f"This file lacks {quoted(*absent)}, so its rows have gaps there.")
-    return names
+    return list(names)
 
 
 def _tag(name: str, tags: Sequence[str | None], sheets: Sequence[Sheet], names: list[str]) -> None:

@@ -97,6 +97,12 @@ def sample(values: pa.Array, size: int = 200) -> pa.Array:
     return values.take(np.arange(0, len(values), max(len(values) // size, 1))).drop_null()
 
 
+def may_hold_digits(values: pa.Array) -> bool:
+    """Of any script. Far quicker than a pattern, which Arrow compiles anew for each column."""
+    text = letters(values)
+    return bool(((text < 0) | ((text >= ord("0")) & (text <= ord("9")))).any())
+
+
 def holds(values: pa.Array, letter: str) -> bool:
     return ord(letter) in letters(values) and pc.match_substring(values, letter).true_count > 0
 
