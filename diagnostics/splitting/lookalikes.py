@@ -18,6 +18,8 @@ SAME_TINT = 8
 MOST_VERSIONS = 12
 STANDS_OUT = 0.08
 BLOCK = 512
+# How many numbers stand for a picture while pairs are ruled out.
+SKETCH = 32
 
 Pictures = NDArray[np.float32]
 
@@ -58,10 +60,12 @@ def _alike(grey: Pictures) -> Iterator[Ints]:
     # Edges, because photographs on one backdrop have much the same brightness everywhere.
     edges = np.hstack([np.diff(grey, axis=axis).reshape(len(grey), -1) for axis in (1, 2)])
     edges /= np.linalg.norm(edges, axis=1, keepdims=True).clip(1e-6)
+    sketches = _sketches(edges)
     for start in range(0, len(edges), BLOCK):
-        later = edges[start : start + BLOCK] @ edges[start:].T
-        np.fill_diagonal(later, 0)
-        matched = start + np.flatnonzero(later.max(axis=1) >= 1 - MOST_DISTANCE)
+        block = np.arange(start, min(start + BLOCK, len(edges)))
+        # With room for rounding, so that the sketches rule out no pair that the edges would keep.
+        suspects = _with_a_match(sketches, block, start, MOST_DISTANCE + 1e-3)
+        matched = _with_a_match(edges, suspects, start, MOST_DISTANCE)
         distances = 1 - edges[matched] @ edges.T
         allowed = np.full(len(matched), MOST_DISTANCE)
         if len(edges) > MOST_VERSIONS:
@@ -69,3 +73,22 @@ def _alike(grey: Pictures) -> Iterator[Ints]:
             allowed = np.minimum(allowed, strangers * STANDS_OUT)
         one, other = np.nonzero(distances < allowed[:, None] - 1e-5)
         yield np.stack([matched[one], other])
+
+
+def _with_a_match(vectors: Pictures, rows: Ints, start: int, distance: float) -> Ints:
+    """Those of `rows` that are within `distance` of another from `start` on."""
+    likeness = vectors[rows] @ vectors[start:].T
+    likeness[np.arange(len(rows)), rows - start] = 0
+    return np.compress(likeness.max(axis=1) >= 1 - distance, rows)
+
+
+def _sketches(edges: Pictures) -> Pictures:
+    """The leading principal components, and the length of the rest.
+
+    By the Cauchy-Schwarz inequality, two sketches are at least as alike as their pictures.
+    """
+    some = edges[:: len(edges) // 2_000 + 1]
+    axes = np.linalg.svd(some, full_matrices=False)[2][: SKETCH - 1]
+    leading = edges @ axes.T
+    rest = np.einsum("ij,ij->i", edges, edges) - np.einsum("ij,ij->i", leading, leading)
+    return np.column_stack([leading, np.sqrt(rest.clip(0))])

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image, ImageEnhance
 from sklearn.datasets import load_digits
 
+from diagnostics.splitting.lookalikes import _sketches
 from tests.diagnostics.planting import album, noisy, parts_of, photo, split_of
 
 
@@ -56,6 +57,14 @@ def test_versions_of_one_picture_share_a_unit(change):
     pictures = [photo(seed) for seed in range(30)]
     units = split_of(album([*pictures, *map(change, pictures[:6])], y=["a", "b"] * 18)).units
     assert list(units) == [*range(30), *range(6)]
+
+
+def test_sketches_never_make_two_pictures_seem_less_alike():
+    edges = np.random.default_rng(0).normal(size=(200, 480)).astype(np.float32)
+    edges[100:] = edges[:100] + edges[100:] / 5
+    edges /= np.linalg.norm(edges, axis=1, keepdims=True)
+    sketches = _sketches(edges)
+    assert (sketches @ sketches.T >= edges @ edges.T - 1e-4).all()
 
 
 def test_handwritten_digits_are_not_versions_of_each_other():
