@@ -39,8 +39,10 @@ def hide_test_labels(table: Table, goal: Goal, split: Split, withheld: Collectio
     answers = Table(frame[[column.name for column in scored]].copy(), scored)
 
     targets = goal.target.columns
+    # Rows that another split has sealed may be here as unlabelled, with their labels in the table.
+    sealed = np.isin(ids, parts.ids_in("test", "unlabelled"))
     for target in targets:
-        frame[target] = labels = frame[target].mask(np.isin(ids, parts.ids_in("test")))
+        frame[target] = labels = frame[target].mask(sealed)
         if isinstance(labels.dtype, pd.CategoricalDtype) and table.column(target).words is None:
             frame[target] = labels.cat.remove_unused_categories()
     shown = tuple(_recount(it, frame[it.name]) if it.name in targets else it for it in columns)
