@@ -62,11 +62,11 @@ def make_split(
 
     notes += _hold_out(deal, table, plan, growing)
     _require_dev_and_train(deal, plan, under_seal)
-    if growing:
+    if not growing:
+        notes += _carve_train_dev(deal, table, target, plan)
+    elif not (plan.split_column and read_parts(table, plan.split_column)["train_dev"].any()):
         share = deal.rows_in("train_dev").sum() / deal.rows_in("train", "train_dev").sum()
         deal.draw("train_dev", share * deal.free.sum(), deal.labelled)
-    else:
-        notes += _carve_train_dev(deal, table, target, plan)
     deal.place(deal.labelled, "train")
     _require_dev_and_train(deal, plan, under_seal)
 

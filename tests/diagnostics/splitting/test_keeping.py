@@ -44,6 +44,12 @@ def test_a_new_copy_joins_its_original(names):
     assert (parts[500:] == parts[:100]).all()
 
 
+def test_new_rows_go_where_a_split_column_with_train_dev_says():
+    frame = with_parts(noisy(), ("train", "train", "train_dev", "dev", "test"))
+    earlier = split_of(frame[:500], split_column="part")
+    assert list(parts_of(split_of(frame, earlier=earlier, split_column="part"))) == list(frame.part)
+
+
 def test_rows_later_than_dev_are_never_trained_on():
     frame = sales(1500)
     grown = split_of(frame, time="week", earlier=split_of(frame[:1000], time="week"))
