@@ -36,7 +36,7 @@ def deal(examples: int, reviewers: int, overlap: float) -> list[tuple[int, ...]]
     for at in range(examples):
         doubled = round((at + 1) * overlap) > round(at * overlap)
         # Those with the least to do; of them, the two who have been compared the least.
-        options = combinations(range(reviewers), 1 + doubled)
+        options = combinations(range(reviewers), min(1 + doubled, reviewers))
         hand = min(options, key=lambda it: (sum(loads[who] for who in it), shared[frozenset(it)]))
         shared[frozenset(hand)] += 1
         for who in hand:

@@ -54,6 +54,10 @@ def test_dealing_is_even_and_doubles_the_chosen_share(reviewers, overlap):
     assert max(loads.values()) - min(loads.values()) <= 1
 
 
+def test_the_last_reviewer_left_on_a_team_gets_every_example():
+    assert deal(10, 1, 0.2) == [(0,)] * 10
+
+
 @pytest.mark.parametrize("reviewers", [3, 4, 6])
 @pytest.mark.parametrize("overlap", [0.2, 0.25, 0.5, 1])
 def test_everyone_shares_examples_with_more_than_one_other(reviewers, overlap):
