@@ -35,6 +35,8 @@ def _examine(evidence: Evidence, column: Column) -> Finding | None:
     # A number named “time” may be a duration, so only the order of the file can vouch for it.
     in_order = _in_order(times, 0.9 if column.type == "date" else 0.999)
     train, dev = (times[evidence.split.positions(part)] for part in ("train", "dev"))
+    if not (len(train) and len(dev)):  # One of several labels may be known on one side only.
+        return None
     early = float((dev < np.fmax.reduce(train)).mean())
     if early < 0.2 or not (in_order or column.type == "date"):
         return None

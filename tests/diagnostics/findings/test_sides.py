@@ -5,6 +5,11 @@ import pandas as pd
 import pytest
 
 from diagnostics.finding import SplitAgain, SplitByGroup, SplitByTime
+from diagnostics.findings import check_data
+from diagnostics.reading import read_frame
+from diagnostics.split import SplitPlan
+from diagnostics.splitting import make_split
+from diagnostics.truth import describe_target
 from tests.diagnostics.planting import album, findings_of, noisy, photo, prices, with_parts
 
 
@@ -66,6 +71,16 @@ def test_a_drifting_series_calls_for_a_split_by_time_even_when_shuffled():
 def test_order_without_drift_is_only_a_note_and_a_stray_date_is_nothing():
     assert [found.severity for found in findings_of(daily(0), "time-order")] == ["note"]
     assert not findings_of(daily(0).sample(frac=1, random_state=0), "time-order")
+
+
+@pytest.mark.parametrize("part", ["train", "dev"])
+def test_a_label_known_on_one_side_only_says_nothing_about_time(part):
+    frame = with_parts(daily(0)).assign(y=["no", "yes"] * 500)
+    frame["late"] = frame.y[frame.part == part]
+    table = read_frame(frame).table
+    target = describe_target(table, ["y", "late"])
+    found = check_data(table, target, make_split(table, target, SplitPlan(split_column="part")))
+    assert [it.label for it in found if it.code == "time-order"] == ["y"]
 
 
 def test_a_given_split_that_respects_time_is_left_alone():
