@@ -32,6 +32,8 @@ FRAME = pd.DataFrame(
     }
 )
 CSV = FRAME.to_csv(index=False).encode()
+# FRAME as Excel 97 keeps it, written once with xlwt.
+XLS = Path(__file__).with_name("rows.xls").read_bytes()
 
 
 def read(data):
@@ -115,6 +117,13 @@ def workbook(random):
     read(flip(data, random) if random.random() < 0.2 else repack(data, random, retag))
 
 
+def old_workbook(random):
+    """Half keep their length, so that the container holds and the cells' records are reached."""
+    at = random.randrange(len(XLS.rstrip(b"\0")))
+    overwritten = XLS[:at] + flip(XLS[at : at + 8], random).ljust(8, b"\0")[:8] + XLS[at + 8 :]
+    read(random.choice([overwritten, flip(XLS, random)]))
+
+
 def packed_table(random):
     """A checksum guards the table, so whatever is still unpacked must be the table itself."""
     packers = [lambda it: zipped({"rows.csv": it}, ZIP_DEFLATED)] * 3 + [
@@ -160,6 +169,6 @@ def images(random):
     read(flip(data, random) if random.random() < 0.3 else repack(data, random))
 
 
-TABLES = (text, odd_cells, records, parquet, workbook)
+TABLES = (text, odd_cells, records, parquet, workbook, old_workbook)
 OUTSIZED = (outsized,)
 ARCHIVES = (packed_table, images)

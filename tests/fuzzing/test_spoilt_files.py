@@ -24,6 +24,10 @@ def test_a_stray_cell_that_would_take_gigabytes_is_refused(column, cause):
         readers.read(readers.xlsx(stray=(1_048_575, column)))
 
 
+def test_the_unspoilt_xls_reads_as_the_same_rows_do_in_csv():
+    assert readers.read(readers.XLS).table.frame.equals(readers.read(readers.CSV).table.frame)
+
+
 def test_a_small_file_that_would_be_padded_to_gigabytes_is_refused():
     wide = ",".join(f'"c{at}":1' for at in range(4_000))
     with pytest.raises(Refused, match="Nearly all of the table would be empty"):
