@@ -8,7 +8,7 @@ from diagnostics.finding import Finding, leaking_columns
 from diagnostics.findings import check_data
 from diagnostics.goal import Goal, Metric
 from diagnostics.outside.matching import inputs_of
-from diagnostics.predictions import Baselines, Outputs, Predictions
+from diagnostics.predictions import Baselines, Outputs
 from diagnostics.progress import Progress, between, silent
 from diagnostics.recipe import Recipe
 from diagnostics.scoring import Scorer
@@ -44,10 +44,6 @@ def run_experiment(
 ) -> Trained:
     scorer, leaks = Scorer.of(table, goal, split), leaking_columns(findings)
 
-    def error(said: Predictions) -> float:
-        value = scorer.error(said, goal.target.classes)
-        return float("nan") if value is None else value
-
     # A team leaves a column out when it will not have it in use. Baselines that still read it
     # would set a floor that no honest model can reach.
     refit = bool(set(recipe.drop) - set(leaks))
@@ -57,7 +53,7 @@ def run_experiment(
         split,
         recipe,
         folds=needs_folds(scorer, split),
-        error=error,
+        error=scorer.error_or_nan,
         progress=between(progress, 0, 0.7) if refit else progress,
     )
     own = _baselines_without(table, goal.target, split, recipe, leaks, between(progress, 0.7, 1))

@@ -86,6 +86,11 @@ class Scorer:
         except Undefined:
             return None
 
+    def error_or_nan(self, predictions: Predictions) -> float:
+        """For a model that is being fitted here, and so has the target's own classes."""
+        error = self.error(predictions, self.labelled.classes)
+        return np.nan if error is None else error
+
     def why_undefined(self, predictions: Predictions, classes: tuple[str, ...]) -> str | None:
         try:
             error_of(self.metric, self.rows(predictions, classes))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from diagnostics.goal import Goal
-from diagnostics.predictions import Outputs, Predictions
+from diagnostics.predictions import Outputs
 from diagnostics.progress import Progress, between
 from diagnostics.recipe import Recipe
 from diagnostics.scoring import Scorer
@@ -37,10 +37,6 @@ def refit(
     bench.shop.make_ahead(shared)
     scorer = Scorer.of(table, goal, split, ("train",))
 
-    def error(said: Predictions) -> float:
-        value = scorer.error(said, classes)
-        return float("nan") if value is None else value
-
     def threshold_of(variant: Variant, told: Progress) -> float | None:
         if len(variant.without) == len(bench.encoder.inputs):
             return None
@@ -48,7 +44,7 @@ def refit(
         if variant.without:
             drop = (*shared.drop, *variant.without)
             own = Workbench.prepare(table, goal.target, split, drop, shared.features)
-        return choose_threshold(own, variant.recipe, error, told)
+        return choose_threshold(own, variant.recipe, scorer.error_or_nan, told)
 
     def fit(variant: Variant, threshold: float | None) -> Outputs:
         fitted = bench.fit(variant.recipe, bench.rows("train"), without=variant.without).fitted
