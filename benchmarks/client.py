@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import seconds, show, side_by_side
-from benchmarks.rivals.site import Caller
 from diagnostics.diagnosis import diagnose
+from tests.crowd import sign_up
 from tests.examples import customers
 from tests.stack import running_stack
 
@@ -35,14 +35,14 @@ def main() -> None:
         diagnose, frame.assign(said=rule), "left", prediction="said", split_column="part"
     )
     with running_stack() as stack, tempfile.TemporaryDirectory() as folder:
-        caller, file = Caller(stack), Path(folder, "customers.csv")
+        caller, file = sign_up(stack), Path(folder, "customers.csv")
         frame.to_csv(file, index=False)
-        project = caller.api("projects/", {"name": "Client"})["id"]
+        project = caller.ask("projects/", {"name": "Client"})["id"]
         dataset = caller.make(f"projects/{project}/datasets/", file)["id"]
-        caller.api(f"projects/{project}/goals/", {"target": "left"})
+        caller.ask(f"projects/{project}/goals/", {"target": "left"})
         splits = f"datasets/{dataset}/splits/"
         splitting = seconds(lambda: caller.make(splits, {"split_column": "part"}))
-        data = sign_in(stack.url, caller.token).split(caller.api(splits)["results"][0]["id"])
+        data = sign_in(stack.url, caller.token).split(caller.ask(splits)["results"][0]["id"])
         log = partial(data.log, {part: rule(rows) for part, rows in data.parts.items()})
         sent, here = log(), locally().errors.dev
         assert isinstance(sent, Diagnosis) and here and sent.errors["dev"] == here.value

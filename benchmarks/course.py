@@ -1,15 +1,12 @@
 """The staff's pages in a course of 100 teams and 10,000 runs, against an empty signed-in page."""
 
-import json
 import statistics
-import subprocess
-import sys
 from functools import partial
 
 import psycopg
 
 from benchmarks.harness import Skipped, seconds, show, side_by_side
-from benchmarks.rivals.site import Caller
+from tests.crowd import Student, sign_up
 from tests.examples import as_csv, customers
 from tests.servers import POSTGRES, new_database
 from tests.stack import Stack, running_stack
@@ -30,12 +27,12 @@ def main() -> None:
         running_stack(DATABASE_URL=url) as stack,
         psycopg.connect(url, autocommit=True) as database,
     ):
-        teacher, newcomer = Caller(stack), Caller(stack, "newcomer@example.org")
+        teacher, newcomer = sign_up(stack), sign_up(stack, "newcomer@example.org")
         paths = fill(stack, teacher, RUNS_BY_TEAM)
         database.execute("VACUUM ANALYZE")
         visits = [
-            partial(newcomer.page, "/"),
-            *(partial(teacher.page, it) for it in paths.values()),
+            partial(newcomer.read, "/"),
+            *(partial(teacher.read, it) for it in paths.values()),
         ]
         side_by_side(*visits, repeats=10)
         empty, *times = side_by_side(*visits, repeats=REPEATS)
@@ -57,27 +54,16 @@ def main() -> None:
     )
 
 
-def fill(stack: Stack, teacher: Caller, runs_by_team: list[int]) -> dict[str, str]:
+def fill(stack: Stack, teacher: Student, runs_by_team: list[int]) -> dict[str, str]:
     """Trains a few models for real, and has them copied to every team."""
     file = stack.folder / "customers.csv"
     file.write_bytes(as_csv(customers(3_000)))
-    project = teacher.api("projects/", {"name": "Source"})["id"]
+    project = teacher.ask("projects/", {"name": "Source"})["id"]
     dataset = teacher.make(f"projects/{project}/datasets/", file)["id"]
-    teacher.api(f"projects/{project}/goals/", {"target": "left", "reference": 0.1})
+    teacher.ask(f"projects/{project}/goals/", {"target": "left", "reference": 0.1})
     split = teacher.make(f"datasets/{dataset}/splits/", {})["id"]
     for depth in (1, 2, 4, 9, None):
         recipe = {"model": "tree", "params": {"max_depth": depth}, "curve": True}
         run = teacher.make(f"splits/{split}/runs/", recipe)["id"]
     teacher.make(f"runs/{run}/tallies/", {"categories": ["Wrong label", "New customer", "Gaps"]})
-    filled = subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "benchmarks.rivals.large_course",
-            *map(str, [project, *runs_by_team]),
-        ],
-        env=stack.env | {"DJANGO_SETTINGS_MODULE": "config.settings.site"},
-        stdout=subprocess.PIPE,
-        check=True,
-    )
-    return json.loads(filled.stdout)
+    return stack.printed_by("benchmarks.rivals.large_course", project, *runs_by_team)

@@ -1,10 +1,9 @@
 """Strikes both set-ups at random moments while students work, and then checks what survived.
 
 FAULTS is how many, 100 by default; 14 is each kind once on each set-up. FAULTS_SEED fixes their
-order, their pauses and their victims. FAULTS_PORT is the first of four ports, if not any free ones.
+order, their pauses and their victims.
 """
 
-import json
 import os
 import random
 import shutil
@@ -19,10 +18,10 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from http.client import HTTPException
 from pathlib import Path
 
 import psycopg
-import requests
 
 from benchmarks.drill import audit
 from benchmarks.drill.blows import FULL_DISK, Blows
@@ -30,35 +29,36 @@ from benchmarks.drill.disk import Disk
 from benchmarks.drill.setups import OneCommand, Services, SetUp
 from benchmarks.drill.students import Student
 from benchmarks.harness import show
+from tests.crowd import call, enrol
 from tests.stack import wait_for
 
+TEAMS = 3
 # Of the fourteen kinds, six apply to SQLite.
 SQLITE_SHARE = 6 / 14
 
 
 def main() -> None:
     count, seed = int(os.environ.get("FAULTS", 100)), int(os.environ.get("FAULTS_SEED", 0))
-    port = int(os.environ.get("FAULTS_PORT", 0))
     # So that a stop unwinds as Ctrl-C does, and leaves no server running and nothing mounted.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     began, wrongs, on_sqlite = time.monotonic(), [], round(count * SQLITE_SHARE)
     for kind, share in (OneCommand, on_sqlite), (Services, count - on_sqlite):
-        wrongs += on_own_servers(kind, share, random.Random(f"{seed} {kind.name}"), port)
+        wrongs += on_own_servers(kind, share, random.Random(f"{seed} {kind.name}"))
     print(f"{count} faults with seed {seed} took {time.monotonic() - began:.0f} s.")
     if wrongs:
         sys.exit("\n".join(f"{times} × {wrong}" for wrong, times in Counter(wrongs).items()))
     print("Nothing acknowledged was lost, and every job ended exactly once.")
 
 
-def on_own_servers(kind: type[SetUp], count: int, chance: random.Random, port: int) -> list[str]:
+def on_own_servers(
+    kind: type[OneCommand | Services], count: int, chance: random.Random
+) -> list[str]:
     folder = Path(tempfile.mkdtemp(prefix="mlrounds-faults-"))
     print(f"The servers' logs are in {folder}, and stay there if anything goes wrong.")
     with ExitStack() as stack:
         disk = stack.enter_context(closing(Disk(folder / "disk")))
-        site = stack.enter_context(closing(kind(folder, disk, port)))
-        site.start_database()
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        office = stack.enter_context(site.script("benchmarks.drill.office", **pipes))
+        site = stack.enter_context(kind.open(folder, disk))
+        office = stack.enter_context(site.script("benchmarks.drill.office"))
         stack.callback(office.kill)
         wrongs = drill(site, office, count, chance)
     if not wrongs:
@@ -69,10 +69,11 @@ def on_own_servers(kind: type[SetUp], count: int, chance: random.Random, port: i
 def drill(
     site: SetUp, office: subprocess.Popen[str], count: int, chance: random.Random
 ) -> list[str]:
-    seats = json.loads(office.stdout.readline())
-    site.revive()
-    students = [Student(site.url, number, seat) for number, seat in enumerate(seats)]
+    assert office.stdout.readline() == "ready\n"
+    students = [Student(number, team) for number, team in enumerate(enrol(site, TEAMS, seats=1))]
+    site.start()
     over, recoveries = threading.Event(), defaultdict(list)
+    wait_for(lambda: healthy(site.port), every=0.2)
     with ThreadPoolExecutor() as pool:
         list(pool.map(Student.begin, students))
     blows = Blows(site, students, office, chance)
@@ -108,17 +109,16 @@ def recover(site: SetUp) -> float:
         site.revive()
         with suppress(psycopg.OperationalError, sqlite3.OperationalError):
             counts.append(jobs(site, "status = 'done'"))
-            return counts[-1] > counts[0] and healthy(site.url) and healthy(site.predict_url)
+            return counts[-1] > counts[0] and healthy(site.port) and healthy(site.port + 1)
         return False
 
     wait_for(working, seconds=180, every=0.1)
     return time.monotonic() - began
 
 
-def healthy(url: str) -> bool:
-    with requests.Session() as session, suppress(requests.RequestException):
-        session.trust_env = False
-        return session.get(f"{url}/healthz", timeout=5).ok
+def healthy(port: int) -> bool:
+    with suppress(OSError, HTTPException):
+        return call(port, "/healthz").status == 200
     return False
 
 

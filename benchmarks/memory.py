@@ -6,8 +6,8 @@ import time
 import psutil
 
 from benchmarks.harness import seconds, show
-from benchmarks.rivals.site import Caller
 from diagnostics.charts import drawing
+from tests.crowd import sign_up
 from tests.examples import as_csv, customers
 from tests.stack import Stack
 
@@ -47,9 +47,9 @@ def main() -> None:
 
 
 def _use(stack: Stack) -> None:
-    file, caller = stack.folder / "customers.csv", Caller(stack)
+    file, caller = stack.folder / "customers.csv", sign_up(stack)
     file.write_bytes(as_csv(customers(5_000)))
-    caller.page(f"/runs/{caller.diagnosed(file, 'left')['id']}/charts/ladder.svg")
+    caller.read(f"/runs/{caller.diagnosed(file, 'left')['id']}/charts/ladder.svg")
 
 
 def _idle(processes: list[psutil.Process]) -> list[tuple[str, int, float]]:

@@ -12,7 +12,7 @@ import venv
 from pathlib import Path
 
 from benchmarks.harness import real_file, show
-from benchmarks.rivals.site import Caller
+from tests.crowd import Student, sign_up
 from tests.stack import running_stack
 
 NEEDED = ("torch==2.13.0", "onnxscript", "xgboost-cpu", "scikit-learn", "onnxmltools")
@@ -33,18 +33,14 @@ def python_with(wheel: str) -> Path:
     return python
 
 
-def trial(caller: Caller, library: str, file: Path, target: str) -> list[list[object]]:
-    project = caller.api("projects/", {"name": library})["id"]
-    dataset = caller.make(f"projects/{project}/datasets/", file)["id"]
-    caller.api(f"projects/{project}/goals/", {"target": target})
-    split = caller.make(f"datasets/{dataset}/splits/", {})["id"]
-    snippet = re.search(
-        r"pip install -q (\S+)", caller.page(f"/projects/{project}/notebook/").decode()
-    )
+def trial(caller: Student, library: str, file: Path, target: str) -> list[list[object]]:
+    project = caller.ask("projects/", {"name": library})["id"]
+    split = caller.split(project, file, target)
+    snippet = re.search(r"pip install -q (\S+)", caller.read(f"/projects/{project}/notebook/"))
     assert snippet
     script = Path(__file__).with_name("rivals") / "notebook_models.py"
     done = subprocess.run(
-        [python_with(snippet[1]), script, caller.url, library, str(split)],
+        [python_with(snippet[1]), script, f"http://127.0.0.1:{caller.port}", library, str(split)],
         env=os.environ | {"MLROUNDS_TOKEN": caller.token},
         stdout=subprocess.PIPE,
         text=True,
@@ -66,7 +62,7 @@ def trial(caller: Caller, library: str, file: Path, target: str) -> list[list[ob
 def main() -> None:
     files = {library: (real_file(name), target) for library, (name, target) in TASKS.items()}
     with running_stack() as stack:
-        caller = Caller(stack)
+        caller = sign_up(stack)
         lines = [line for library, task in files.items() for line in trial(caller, library, *task)]
     heads = ["sent as", "verdict", "dev error", "its own", "tallied", "to a report, s"]
     show("Models trained outside", [*heads, "same at /predict", "largest gap"], lines)

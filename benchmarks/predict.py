@@ -17,8 +17,8 @@ from urllib.parse import urlsplit
 from benchmarks.harness import Skipped, real_file
 from benchmarks.rivals.load import CONNECTIONS, Server, Speed, serving
 from benchmarks.rivals.serving.servers import RIVALS, WORKERS, as_rows
-from benchmarks.rivals.site import Caller
 from diagnostics import limits
+from tests.crowd import Student, sign_up
 from tests.stack import COMMAND, Stack, free_ports, running_stack, wait_for
 
 CENSUS = "tables/adult.data", "column_15"
@@ -65,7 +65,7 @@ def main() -> None:
     releases = dict.fromkeys(RIVALS[name].release for name in rivals)
     results: Results = {(model, size): {} for model in models for size in sizes}
     with running_stack() as stack:
-        caller = Caller(stack)
+        caller = sign_up(stack)
         deployments = [deploy(caller, stack.folder / model, model) for model in models]
         # One server at a time, so that none takes another's processor or shares its pages.
         stack.stop()
@@ -82,12 +82,12 @@ def main() -> None:
     report(results, [name for name in rivals if name != APART], APART in rivals)
 
 
-def deploy(caller: Caller, folder: Path, model: str) -> Deployed:
+def deploy(caller: Student, folder: Path, model: str) -> Deployed:
     file, target, family = MODELS[model]
     run = caller.diagnosed(real_file(file), target, family)["id"]
-    made = caller.api(f"runs/{run}/deployments/", {"rate_limit": limits.RATE_LIMIT})
+    made = caller.ask(f"runs/{run}/deployments/", {"rate_limit": limits.RATE_LIMIT})
     versions = f"deployments/{made['id']}/versions/"
-    wait_for(lambda: caller.api(versions)["results"][0]["status"] == "done", every=0.2)
+    wait_for(lambda: caller.ask(versions)["results"][0]["status"] == "done", every=0.2)
     train, dev = rows_of(caller, run, "train"), rows_of(caller, run, "dev")
     folder.mkdir()
     (folder / "train.json").write_text(json.dumps(train))
@@ -95,10 +95,10 @@ def deploy(caller: Caller, folder: Path, model: str) -> Deployed:
     return Deployed(model, folder, urlsplit(made["predict_url"]).path, made["key"], dev)
 
 
-def rows_of(caller: Caller, run: int, part: str) -> list[dict]:
+def rows_of(caller: Student, run: int, part: str) -> list[dict]:
     rows: list[dict] = []
     route = f"runs/{run}/predictions/?part={part}&limit=10000"
-    while page := caller.api(f"{route}&offset={len(rows)}")["results"]:
+    while page := caller.ask(f"{route}&offset={len(rows)}")["results"]:
         rows += page
     return rows
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import seconds, show
-from benchmarks.rivals.site import Caller
+from tests.crowd import sign_up
 from tests.private import photos, picture, speech
 from tests.stack import running_stack
 
@@ -24,10 +24,10 @@ def main() -> None:
     ]
     rows = []
     with running_stack() as stack:
-        caller = Caller(stack)
+        caller = sign_up(stack)
         site = sign_in(stack.url, caller.token)
         for title, table, files in cases:
-            project = site.project(caller.api("projects/", {"name": title})["id"])
+            project = site.project(caller.ask("projects/", {"name": title})["id"])
             log = partial(project.log, table, files=files)
             rows.append([title, f"{len(table):,}", seconds(log), seconds(log)])
     show("Results to a report", ["results", "rows", "first run, s", "a later run, s"], rows)

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from benchmarks.harness import real_file, show, side_by_side
-from benchmarks.rivals.site import Caller
 from diagnostics import diagnose
+from tests.crowd import Student, sign_up
 from tests.stack import COMMAND, running_stack
 
 TABLES = [
@@ -17,10 +17,10 @@ TABLES = [
 ]
 
 
-def compare(caller: Caller, file: Path, target: str) -> list[object]:
+def compare(caller: Student, file: Path, target: str) -> list[object]:
     after_imports = []
     # The script trains on as many rows as the site does.
-    sizes = caller.api(f"splits/{caller.diagnosed(file, target)['split']}/")["sizes"]
+    sizes = caller.ask(f"splits/{caller.diagnosed(file, target)['split']}/")["sizes"]
     share = str(sizes["train"] / sum(sizes.values()))
 
     def script() -> None:
@@ -41,7 +41,7 @@ def compare(caller: Caller, file: Path, target: str) -> list[object]:
 def main() -> None:
     files = [(real_file(name), target) for name, target in TABLES]
     with running_stack() as stack:
-        caller = Caller(stack)
+        caller = sign_up(stack)
         rows = [compare(caller, file, target) for file, target in files]
     show(
         "Upload to verdict: boosting, with baselines and no curve (seconds, median of 5)",

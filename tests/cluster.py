@@ -3,14 +3,14 @@
 import os
 import shutil
 import socket
-import subprocess
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from tests.conftest import needs
+from tests.servers import Program
 from tests.stack import COMMAND, Stack, free_ports, wait_for
 
 
@@ -20,22 +20,29 @@ class Cluster(Stack):
     def __init__(self, folder, *, apart=True, **variables):
         super().__init__(folder, MLROUNDS_SECRET_KEY="only for this test", **variables)
         self.env |= {"MLROUNDS_SITE_URL": self.url, "MLROUNDS_PREDICT_URL": self.predict_url}
-        self.apart, self.servers = apart, {}
+        self.apart, self.programs = apart, {}
         migrated = self.run("migrate", "--no-input")
         assert migrated.returncode == 0, migrated.stderr
+
+    @property
+    def servers(self):
+        return {name: program.process for name, program in self.programs.items()}
+
+    @property
+    def processes(self):
+        return [process for program in self.programs.values() for process in program.family]
 
     def folder_of(self, name):
         return self.folder / name if self.apart else self.data_dir
 
+    def launch(self, name, *arguments):
+        env = self.env | {"MLROUNDS_DATA_DIR": str(self.folder_of(name))}
+        log = self.folder / "output.txt"
+        self.programs[name] = Program(log, COMMAND, *arguments, env=env, cwd=self.folder)
+
     def serve(self, server, processes=1, name=None):
-        name, port = name or server, self.port + (server == "predict")
-        with (self.folder / "output.txt").open("ab") as output:
-            self.servers[name] = subprocess.Popen(
-                [COMMAND, "serve", server, f"--port={port}", f"--workers={processes}"],
-                env=self.env | {"MLROUNDS_DATA_DIR": str(self.folder_of(name))},
-                stdout=output,
-                stderr=subprocess.STDOUT,
-            )
+        port = self.port + (server == "predict")
+        self.launch(name or server, "serve", server, f"--port={port}", f"--workers={processes}")
 
     def wait_until_ready(self):
         def ready(name):
@@ -47,9 +54,10 @@ class Cluster(Stack):
         wait_for(lambda: all(map(ready, self.servers)), seconds=300, every=0.1)
 
     def close(self):
-        for server in self.servers.values():
+        running = [server for server in self.servers.values() if server.poll() is None]
+        for server in running:
             server.terminate()
-        for server in self.servers.values():
+        for server in running:
             server.wait(60)
 
 
@@ -93,18 +101,14 @@ def s3_server(folder):
     )
 
     def takes_a_file():
-        assert server.poll() is None, (folder / "log").read_text()
+        assert server.process.poll() is None, (folder / "log").read_text()
         with suppress(ClientError, BotoCoreError):
             client.create_bucket(Bucket="mlrounds")
         with suppress(ClientError, BotoCoreError):
             return client.put_object(Bucket="mlrounds", Key="ready", Body=b"ready")
 
     folder.mkdir()
-    with ExitStack() as started:
-        log = started.enter_context((folder / "log").open("wb"))
-        server = started.enter_context(
-            subprocess.Popen(command, cwd=folder, env=os.environ | variables, stderr=log)
-        )
-        started.callback(server.kill)
+    server = Program(folder / "log", *command, cwd=folder, env=os.environ | variables)
+    with closing(server):
         wait_for(takes_a_file, every=0.2)
         yield client, variables

@@ -1,5 +1,6 @@
 """The whole product, started as an operator starts it, on loopback and in a temporary folder."""
 
+import json
 import os
 import random
 import signal
@@ -14,6 +15,7 @@ from pathlib import Path
 import psutil
 
 COMMAND = str(Path(sys.executable).with_name("mlrounds"))
+ROOT = Path(__file__).parents[1]
 
 
 def wait_for(condition, seconds=120, every=0.02):
@@ -45,9 +47,9 @@ def clean_environment(data_dir, **variables):
 
 
 class Stack:
-    def __init__(self, folder, *flags, **variables):
+    def __init__(self, folder, *flags, data_dir=None, **variables):
         self.folder, self.flags = Path(folder), flags
-        self.data_dir = self.folder / "data"
+        self.data_dir = data_dir or self.folder / "data"
         self.env = clean_environment(self.data_dir, **variables)
         self.port = free_ports()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -113,6 +115,24 @@ class Stack:
             text=True,
             timeout=120,
         )
+
+    def script(self, module, *arguments):
+        """Starts one of this checkout's modules with the site's settings, and pipes to it."""
+        return subprocess.Popen(
+            [sys.executable, "-m", module, *map(str, arguments)],
+            env=self.env | {"DJANGO_SETTINGS_MODULE": "config.settings.site"},
+            cwd=ROOT,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def printed_by(self, module, *arguments):
+        """The JSON that a script prints."""
+        script = self.script(module, *arguments)
+        printed, _ = script.communicate()
+        assert script.returncode == 0, f"{module} failed"
+        return json.loads(printed)
 
     def add_user(self, email, *flags):
         """Its password and API token."""

@@ -24,7 +24,7 @@ def wrongs(site: SetUp, students: list[Student], hoarder: Client) -> Iterator[st
 def _lost(site: SetUp, client: Client) -> Iterator[str]:
     files = dict(site.sql("SELECT dataset_id, file FROM datasets_upload"))
     for dataset, sent in client.ledger.uploads.items():
-        path = site.data / "files" / files.get(dataset, "none")
+        path = site.data_dir / "files" / files.get(dataset, "none")
         if not path.is_file() or path.read_bytes() != sent:
             yield f"The upload of dataset {dataset} is lost or changed"
     marks = Counter(site.sql("SELECT item_id, note, version FROM tallies_mark"))
@@ -39,7 +39,7 @@ def _lost(site: SetUp, client: Client) -> Iterator[str]:
 
 def _changed(student: Student) -> Iterator[str]:
     for route in student.ledger.made:
-        done = student.get(route)["status"] == "done"
+        done = student.ask(route)["status"] == "done"
         if done and student.result(route) not in student.references:
             yield f"{route} differs from the undisturbed result"
 

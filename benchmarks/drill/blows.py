@@ -13,8 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.drill.setups import MEMORY_MB, Services, SetUp, descendants, kill
+from benchmarks.drill.setups import MEMORY_MB, Services, SetUp
 from benchmarks.drill.students import Client, Student, Wrong
+from tests.servers import descendants, kill
 from tests.stack import wait_for
 
 FULL_DISK = "fill the disk"
@@ -29,15 +30,15 @@ class Blows:
         chance: random.Random,
     ) -> None:
         self.site, self.students, self.office, self.chance = site, students, office, chance
-        self.hoarder = Client(site.url, students[0].token)
-        self._hoard = self.hoarder.post("projects/", name="Too large")["id"]
+        self.hoarder = Client(students[0].team)
+        self._hoard = self.hoarder.ask("projects/", {"name": "Too large"})["id"]
 
     @property
     def by_name(self) -> dict[str, Callable[[], None]]:
         blows = {
             "kill a worker": lambda: self._kill("--app=config.celery"),
             "kill the site": lambda: self._kill("config.wsgi"),
-            "kill everything": lambda: kill(self.site.everything),
+            "kill everything": lambda: kill(self.site.processes),
             "deliver a message twice": self._deliver_twice,
             "exceed the memory limit": self._exceed_memory,
             FULL_DISK: self._fill_disk,
@@ -50,7 +51,7 @@ class Blows:
     def _kill(self, mark: str) -> None:
         """The main process, those that it started, or both: the system's killer may pick any."""
         which, reach = self.chance.random(), self.chance.randrange(3)
-        servers = wait_for(lambda: self.site.servers(mark))
+        servers = wait_for(lambda: self.site.mains(mark))
         main = servers[int(which * len(servers))]
         others = descendants(main)
         kill([[main], others or [main], [main, *others]][reach])
@@ -74,12 +75,12 @@ class Blows:
         self.site.disk.stay_full(seconds, leaving=leaving)
 
     def _stop_redis(self) -> None:
-        kill(self.site.redis.family)
+        self.site.programs["redis"].close()
         time.sleep(self.chance.uniform(0, 1))
 
     def _stop_postgres(self) -> None:
         """Its fast stop, or the immediate one, after which it recovers as from a crash."""
-        postgres = self.site.postgres.process
+        postgres = self.site.servers["postgres"]
         postgres.send_signal(self.chance.choice([signal.SIGINT, signal.SIGQUIT]))
         postgres.wait(60)
         time.sleep(self.chance.uniform(0, 1))

@@ -9,7 +9,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from urllib.parse import urlsplit
-from urllib.request import Request
 
 import pytest
 import requests
@@ -19,7 +18,7 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from benchmarks.rivals.site import Caller
+from tests.crowd import call, sign_up
 from tests.examples import as_csv, customers
 from tests.stack import clean_environment, running_stack, wait_for
 
@@ -39,12 +38,11 @@ def status(url, key=None, body=None, method="POST"):
 @pytest.fixture(scope="module")
 def stack():
     with running_stack("--workers", "2") as stack:
-        caller, file = Caller(stack), stack.folder / "customers.csv"
-        file.write_bytes(as_csv(customers()))
-        run = caller.diagnosed(file, "left", "tree")
+        caller = sign_up(stack)
+        run = caller.diagnosed(as_csv(customers()), "left", "tree")
         stack.run_id, stack.caller = run["id"], caller
         stack.linear_id = caller.make(f"splits/{run['split']}/runs/", {"model": "linear"})["id"]
-        stack.post = lambda route, **body: caller.api(route, body)
+        stack.post = lambda route, **body: caller.ask(route, body)
         yield stack
 
 
@@ -68,9 +66,7 @@ def with_new_key(stack, deployment):
 def test_a_new_key_works_at_once_on_every_worker_and_dies_alone(stack, deployment):
     second = with_new_key(stack, deployment)
     assert statuses(second) == {200}
-    revoking = Request(f"{stack.url}/api/v1/deployment-keys/{second['key_id']}/", method="DELETE")
-    revoking.add_header("Authorization", f"Bearer {stack.caller.token}")
-    stack.caller.open(revoking).close()
+    stack.caller.ask(f"deployment-keys/{second['key_id']}/", method="DELETE")
     wait_for(lambda: statuses(second) == {401})
     assert statuses(deployment) == {200}
 
@@ -128,8 +124,8 @@ def test_generated_requests_meet_no_server_error_and_the_document_is_true(
 ):
     address = deployment["predict_url"].replace("/predict", "/openapi.json")
     headers = {"Authorization": f"Bearer {deployment['key']}"}
-    served = json.load(stack.caller.open(Request(address, headers=headers)))
-    assert served == stack.caller.api(f"deployments/{deployment['id']}/openapi.json")
+    served = call(stack.port + 1, urlsplit(address).path, headers=headers).json
+    assert served == stack.caller.ask(f"deployments/{deployment['id']}/openapi.json")
     row = served["components"]["schemas"]["Row"]
     assert row["required"] == ["tenure", "calls", "plan", "bill"]
     operation = schemathesis.openapi.from_dict(served)[route]["POST"]
