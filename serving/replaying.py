@@ -11,15 +11,10 @@ from diagnostics.progress import Progress
 from projects.runs.rows import PredictedRow
 from serving.predict import body
 
-ROWS_AT_ONCE = 200
-# An uploaded model has a time limit for each request.
-IMAGES_AT_ONCE = 4
-
 
 def replay(predictor: Predictor, scored: Sequence[PredictedRow], progress: Progress) -> int:
     """Returns how many rows were replayed. Refuses at the first that is answered differently."""
-    count = min(len(scored), limits.REPLAY_ROWS)
-    step = IMAGES_AT_ONCE if any(it.type == "image" for it in predictor.inputs) else ROWS_AT_ONCE
+    count, step = min(len(scored), limits.REPLAY_ROWS), predictor.rows_at_once
     for start in range(0, count, step):
         progress(start / count, "Replaying dev rows")
         rows = scored[start : min(start + step, count)]

@@ -15,9 +15,6 @@ from diagnostics.progress import Progress, silent
 from diagnostics.table import Table
 from diagnostics.training.threads import cores
 
-# For one call, which has the time limit of a request.
-_IMAGES, _ROWS = 4, 2_000
-
 
 def graph_of(predictor: Predictor) -> Graph:
     assert isinstance(predictor.fitted, Graph)
@@ -47,7 +44,7 @@ def raw_scores(
         except BadRow as bad:
             raise _by_id(bad, some) from bad
 
-    step = _IMAGES if encoder.names("image") else _ROWS
+    step = predictor.rows_at_once
     done: list[Tensor] = []
     with ThreadPoolExecutor(cores()) as pool:
         for block in pool.map(run, np.split(ids, range(step, len(ids), step))):

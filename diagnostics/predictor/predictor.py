@@ -49,6 +49,12 @@ class Predictor:
     def pretrained(self) -> bool:
         return bool(self.encoder.backbones)
 
+    @property
+    def rows_at_once(self) -> int:
+        """For a job. Each call to an uploaded model has the time limit of a request."""
+        images, rows = (4, 2_000) if isinstance(self.fitted, Graph) else (100, 5_000)
+        return images if self.encoder.names("image") else rows
+
     @cached_property
     def _reader(self) -> RowReader:
         return RowReader(self.encoder, self.ignored)

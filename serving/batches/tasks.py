@@ -3,8 +3,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from diagnostics.predictor import Answer
-from diagnostics.progress import between
+from diagnostics.errors import Refused
+from diagnostics.predictor import Answer, Predictor
+from diagnostics.predictor.feeds import BadRow
+from diagnostics.progress import Progress, between
 from diagnostics.reading.sheet import unused_name
 from diagnostics.table import Table
 from diagnostics.target import Target
@@ -14,8 +16,6 @@ from projects.web.spreadsheets import write_csv
 from serving.batches.reading import read_like
 from serving.models import Batch
 
-ROWS_AT_ONCE = 5_000
-IMAGES_AT_ONCE = 100
 WARNINGS = 20
 
 
@@ -26,24 +26,30 @@ def score(batch_id: int, work: Work) -> None:
     with store.local_path(batch.file) as path:
         progress = between(work.progress, 0, 0.3)
         reading = read_like(path, batch.name, predictor.inputs, trained, progress)
-    table, names = reading.table, [column.name for column in predictor.inputs]
-    ids = table.frame.index.to_numpy(np.int64)
-    step = IMAGES_AT_ONCE if any(it.type == "image" for it in predictor.inputs) else ROWS_AT_ONCE
-    answers = []
-    for start in range(0, len(ids), step):
-        work.progress(0.3 + 0.6 * start / len(ids), "Predicting")
-        answers.append(predictor.predict_rows(table.rows(ids[start : start + step], names)))
+    answers = _answers(predictor, reading.table, between(work.progress, 0.3, 0.9))
     work.progress(0.9, "Saving the predictions")
-    scored = _beside(table, predictor.target, answers)
+    scored = _beside(reading.table, predictor.target, answers)
     warnings = [warning for answer in answers for warning in answer.warnings]
     result = store.keep(partial(write_csv, scored), ".csv")
     with work.committing():
         Batch.objects.filter(pk=batch_id).update(
             result=result,
             file="",
-            rows=len(ids),
+            rows=len(scored),
             warnings=[*list(dict.fromkeys(warnings))[:WARNINGS], *reading.notes],
         )
+
+
+def _answers(predictor: Predictor, table: Table, progress: Progress) -> list[Answer]:
+    ids, names = table.frame.index.to_numpy(np.int64), [it.name for it in predictor.inputs]
+    step, answers = predictor.rows_at_once, []
+    for start in range(0, len(ids), step):
+        progress(start / len(ids), "Predicting")
+        try:
+            answers.append(predictor.predict_rows(table.rows(ids[start : start + step], names)))
+        except BadRow as bad:
+            raise Refused(f"In row {start + bad.row + 1:,} of the file, {bad.fault}") from bad
+    return answers
 
 
 def _beside(table: Table, target: Target, answers: list[Answer]) -> pd.DataFrame:

@@ -4,12 +4,15 @@ import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from diagnostics.predictor.graph import Graph
 from projects.runs.rows import predicted_rows
 from serving import actions
 from serving.models import Batch
 from tests.examples import as_csv, customers
+from tests.graphs import by_tenure
 from tests.scenes import make_split, train, upload
 from tests.serving.conftest import swatch, zipped
+from tests.serving.export.test_every_kind import two_colours, uploaded
 
 HEAD = "tenure,calls,plan,bill\n"
 
@@ -88,3 +91,27 @@ def test_names_and_categories_in_another_case_are_matched_and_said_to_be(run, sc
     made = score(run, "TENURE,Calls,Plan,bill\n30,2,Basic.,30\n30,2,PLUS,30\n")
     assert made["table"].equals(clean)
     assert all(word in " ".join(made["warnings"]) for word in ("TENURE", "PLUS"))
+
+
+def test_an_uploaded_model_gets_no_more_at_once_than_it_was_scored_with(
+    team, image_run, score, monkeypatch
+):
+    """Each call has one time limit, so a slow model would fail on a larger one."""
+    sizes, run_graph = [], Graph.run
+
+    def counting(graph, encoder, cells):
+        sizes.append(len(cells.numbers))
+        return run_graph(graph, encoder, cells)
+
+    monkeypatch.setattr(Graph, "run", counting)
+    run = uploaded(team, image_run.split, two_colours().SerializeToString())
+    scored_with = max(sizes)
+    archive = zipped({f"{at}.png": swatch((200 + at, 0, 0)) for at in range(30)})
+    assert score(run, archive, "new.zip")["table"]["predicted label"].tolist() == ["red"] * 30
+    assert max(sizes) == scored_with
+
+
+def test_a_row_that_an_uploaded_model_cannot_take_is_named_by_its_place(team, split, score):
+    run = uploaded(team, split, by_tenure(), inputs={"x": ["tenure"]})
+    made = score(run, "name,tenure\n" + "Ada,3\n" * 5_002 + "Bo,\n")
+    assert "row 5,003 of the file" in made["error"]
