@@ -29,14 +29,14 @@ _decoder = msgspec.json.Decoder(_Body)
 
 
 def read_bytes(request: HttpRequest) -> bytes:
-    # Windows editors and PowerShell put a byte-order mark before the JSON that they save.
-    data = _read(request, limits.PREDICT_BYTES + 1).removeprefix(codecs.BOM_UTF8)
+    data = _read(request, limits.PREDICT_BYTES + 1)
     if len(data) > limits.PREDICT_BYTES:
         raise TooLarge(
             f"A request may hold {limits.PREDICT_BYTES // limits.MB} MB. Send the rows in batches.",
             field="rows",
         )
-    return data
+    # Windows editors and PowerShell put a byte-order mark before the JSON that they save.
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def parse_rows(data: bytes) -> Sequence[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The view, in this process. test_real_server.py has what needs sockets and workers."""
 
+import codecs
 import json
 from pathlib import Path
 
@@ -85,6 +86,8 @@ def test_past_a_limit_is_a_413_that_names_it(ask):
         assert refusal.status_code == 413
         assert limit in refusal.json()["detail"]
     assert ask(b'{"rows": []}'.ljust(limits.PREDICT_BYTES)).status_code == 200
+    marked = codecs.BOM_UTF8 + b'{"rows": ['.ljust(limits.PREDICT_BYTES) + b"]}"
+    assert ask(marked).status_code == 413
 
 
 def test_anything_but_the_key_is_a_401_whatever_the_body(ask, team):
