@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.datasets.serializers import DatasetSerializer
+from projects.runs.final_test import final_test
 from projects.runs.models import Run
 from projects.teams.routes import VisibleRoute
 from serving.models import Deployment, Version
@@ -15,6 +16,7 @@ from serving.traffic import serializers as shapes
 from serving.traffic.alerts import check_drift
 from serving.traffic.counts import PERIODS, traffic_of
 from serving.traffic.models import Draw, KeptRow
+from serving.traffic.standing import in_use
 from serving.traffic.views import version_of
 
 of_a_version = extend_schema(parameters=[shapes.WhichVersion])
@@ -150,8 +152,10 @@ class LiveError(VisibleRoute):
     serializer_class = shapes.LiveRungSerializer
 
     def get(self, request: Request, pk: int) -> Response:
-        """The live rung of a run's ladder: null until ten rows of a sample are labelled."""
-        return Response(self.get_serializer({"live": scoring.rung_of(self.get_object())}).data)
+        """The live rung of a run's ladder, and its fourth stage as the run's page shows it."""
+        run = self.get_object()
+        use = in_use(run, final_test(run), self.user) or {"live": None, "stage": None}
+        return Response(self.get_serializer(use).data)
 
 
 urlpatterns = [

@@ -3,6 +3,8 @@ from typing import Any
 from rest_framework import serializers
 
 from diagnostics import limits
+from diagnostics.report import Stage
+from projects.web.fields import Typed
 from serving.models import Deployment
 from serving.traffic.counts import PERIODS
 from serving.traffic.models import KeptRow
@@ -91,7 +93,8 @@ class LiveSamplesSerializer(Plain):
 
 
 class LiveRungSerializer(Plain):
-    live = LiveSampleSerializer(allow_null=True)
+    live = LiveSampleSerializer(allow_null=True, help_text="Null until ten rows are labelled.")
+    stage = Typed(Stage, allow_null=True, help_text="Takes the place of the report's fourth.")
 
 
 class SentLabelsSerializer(Plain):

@@ -74,6 +74,8 @@ def test_drift_shows_on_the_teams_other_pages_until_its_rows_are_gone(app, run, 
     alerts.check_due()
     assert all(DRIFTED in page for page in pages_of(team.member, run))
     assert not any("drifted" in page for page in pages_of(team.reviewer, run))
+    assert DRIFTED in team.member.api.get(f"/api/v1/runs/{run.pk}/live/").json()["stage"]["detail"]
+    assert team.reviewer.api.get(f"/api/v1/runs/{run.pk}/live/").json()["stage"] is None
     actions.set_keeping(app.deployment, keeps_requests=False, keep_days=30, by=team.owner.user)
     assert not any("drifted" in page for page in pages_of(team.member, run))
 
@@ -88,5 +90,8 @@ def test_live_error_settles_the_fourth_stage_and_reaches_the_final_report(app, r
     assert "Failed" in own.split("<strong>4. ")[1].split("</li>")[0]
     for page in own, report:
         assert "Live error is 100%" in page and "on dev, a gap" in page
+    stage = team.reviewer.api.get(f"/api/v1/runs/{run.pk}/live/").json()["stage"]
+    assert (stage["number"], stage["status"]) == (4, "failed")
+    assert stage["detail"] in own
     reveal_test_score(run, by=team.owner.user)
     assert "on test, a gap" in pages_of(team.reviewer, run)[2]

@@ -68,7 +68,7 @@ def test_an_apps_labels_are_scored_apart_with_their_coverage(app, run):
     sent = app.get("sent-labels/")
     assert (sent["labelled"], sent["coverage"]) == (5, 0.5)
     assert sent["error"]["value"] == pytest.approx(0.2)
-    assert app.team.member.api.get(f"/api/v1/runs/{run.pk}/live/").json() == {"live": None}
+    assert app.team.member.api.get(f"/api/v1/runs/{run.pk}/live/").json()["live"] is None
 
 
 def test_a_bad_label_is_refused_by_its_field(app):
