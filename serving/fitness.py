@@ -3,6 +3,7 @@
 from diagnostics import limits
 from diagnostics.columns import Column
 from diagnostics.errors import Refused
+from diagnostics.phrases import quoted
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
 from serving.models import Deployment
@@ -42,7 +43,7 @@ def objections(run: Run, replaced: Run | None) -> list[str]:
     return _against_the_goal(run) + (_against_apps(run, replaced) if replaced else [])
 
 
-def inputs_of(run: Run) -> list[Column]:
+def input_columns(run: Run) -> list[Column]:
     columns = {column.name: column for column in run.split.dataset.columns}
     return [columns[name] for name in run.load_outputs().inputs]
 
@@ -50,7 +51,7 @@ def inputs_of(run: Run) -> list[Column]:
 def document_of(deployment: Deployment) -> Json:
     run = deployment.run
     url, version, pretrained = deployment.predict_url, deployment.version, bool(run.recipe.features)
-    return document(url, version, inputs_of(run), run.split.target, pretrained=pretrained)
+    return document(url, version, input_columns(run), run.split.target, pretrained=pretrained)
 
 
 def _against_the_goal(run: Run) -> list[str]:
@@ -72,11 +73,10 @@ def _against_apps(run: Run, replaced: Run) -> list[str]:
     old, new = replaced.split.target, run.split.target
     if old.column != new.column or bool(old.classes) != bool(new.classes):
         found.append(f"{run} predicts something other than what apps get from this address now.")
-    sent = {(column.name, column.type) for column in inputs_of(replaced)}
-    if more := [f"“{it.name}”" for it in inputs_of(run) if (it.name, it.type) not in sent]:
-        named = ", ".join(more[:5]) + (f" and {len(more) - 5:,} more" if more[5:] else "")
+    sent = {(column.name, column.type) for column in input_columns(replaced)}
+    if more := [it.name for it in input_columns(run) if (it.name, it.type) not in sent]:
         found.append(
-            f"{run} needs {named}, which the present version does not take in that form. "
+            f"{run} needs {quoted(*more)}, which the present version does not take in that form. "
             "Requests that do not fit would be refused."
         )
     return found

@@ -12,7 +12,7 @@ from projects.runs.rows import predicted_rows
 from projects.teams.access import may, require
 from projects.web.middleware import POLICY
 from serving import keys
-from serving.fitness import inputs_of
+from serving.fitness import input_columns
 from serving.origins import as_origin
 from serving.views import deployment_page, find
 
@@ -28,7 +28,7 @@ class Entry:
 
 def page(request: SignedIn, pk: int) -> HttpResponse:
     deployment = find(request, pk)
-    inputs = inputs_of(deployment.run)
+    inputs = input_columns(deployment.run)
     worded = [column.name for column in inputs if column.type in ("category", "boolean")]
     rows = predicted_rows(deployment.run, "dev")[: ROWS_FOR_SUGGESTIONS if worded else 1]
     seen = {name: {str(row.inputs[name] or "") for row in rows} - {""} for name in worded}

@@ -13,7 +13,7 @@ from projects.teams.pages import project_page
 from projects.web.forms import posted
 from projects.web.refusals import shown_on
 from serving import actions, keys
-from serving.fitness import Objected, document_of, inputs_of
+from serving.fitness import Objected, document_of, input_columns
 from serving.forms import KeyForm, PromotionForm, SettingsForm
 from serving.models import Deployment, Key
 from serving.snippets import snippets
@@ -49,7 +49,7 @@ def detail(request: SignedIn, pk: int) -> HttpResponse:
     key = request.COOKIES.get(KEY_COOKIE, "")
     if key and not deployment.keys.filter(digest=keys.digest(key)).exists():
         key = ""
-    example, inputs = predicted_rows(deployment.run, "dev")[0], inputs_of(deployment.run)
+    example, inputs = predicted_rows(deployment.run, "dev")[0], input_columns(deployment.run)
     response = deployment_page(
         request,
         deployment,

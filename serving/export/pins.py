@@ -41,8 +41,6 @@ def _imported(outline: Outline) -> Iterator[str]:
         yield "onnxruntime"
     if outline.graph:
         yield "psutil"
-    if outline.graph:
-        yield "psutil"
     for backbone in outline.backbones:
         yield from _BACKBONES[backbone.design]
 

@@ -12,7 +12,7 @@ from diagnostics.drift import watching
 from diagnostics.drift.detecting import FEWEST_ROWS, Drift, Sample, Watch
 from diagnostics.drift.sampling import latest
 from projects.runs.models import Run
-from serving.fitness import inputs_of
+from serving.fitness import input_columns
 from serving.models import Version
 from serving.traffic.actions import kept_rows, random_sample
 from serving.traffic.models import KeptRow, read_said
@@ -63,7 +63,7 @@ def watch_of(run: Run) -> Watch:
     """A run never changes, so this is worked out once."""
 
     def make() -> Watch:
-        inputs, dataset = inputs_of(run), run.split.dataset
+        inputs, dataset = input_columns(run), run.split.dataset
         split, outputs = run.split.load(), run.load_outputs()
         worded = [it.name for it in inputs if it.type in ("category", "boolean", "text")]
         train = dataset.load(worded, split.ids_in("train"))

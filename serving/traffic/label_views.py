@@ -22,12 +22,14 @@ def label(request: SignedIn, pk: int, row_id: int | None = None) -> HttpResponse
     version, rows = draw.version, actions.rows_of(draw)
     back = f"{reverse('traffic:live', args=[version.deployment_id])}?version={version.number}#error"
     waiting = list(rows.filter(label=None).values_list("id", flat=True))
-    if row_id is None and not waiting:
-        messages.success(request, f"{draw} has no row left to label.")
-        return redirect(back)
-    if row_id is None and request.method == "POST":
-        return HttpResponseNotAllowed(["GET"])
-    row = get_object_or_404(rows, pk=row_id or actions.in_turn(waiting, request.user)[0])
+    if row_id is None:
+        if not waiting:
+            messages.success(request, f"{draw} has no row left to label.")
+            return redirect(back)
+        if request.method == "POST":
+            return HttpResponseNotAllowed(["GET"])
+        row_id = actions.in_turn(waiting, request.user)[0]
+    row = get_object_or_404(rows, pk=row_id)
     target, problem = version.run.split.target, ""
     if request.method == "POST":
         try:

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from diagnostics.columns import Cell
 from diagnostics.drift.labelled import Label, Said
+from diagnostics.phrases import quoted
 from projects.accounts.models import User
 from projects.datasets.models import Dataset
 from projects.teams.models import InProject
@@ -165,8 +166,7 @@ class DriftCheck(models.Model):
 
     @property
     def where(self) -> str:
-        more = f" and {len(self.columns) - 3:,} more" if self.columns[3:] else ""
-        return ", ".join(f"“{it}”" for it in self.columns[:3]) + more or "its predictions"
+        return quoted(*self.columns) or "its predictions"
 
     @property
     def sentence(self) -> str:

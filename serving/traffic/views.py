@@ -9,6 +9,7 @@ from diagnostics import limits
 from diagnostics.charts.ladder import ladder
 from diagnostics.charts.traffic import latency_points, request_bars
 from diagnostics.drift.detecting import FEWEST_ROWS
+from diagnostics.phrases import counted
 from projects.accounts.requests import SignedIn
 from projects.runs.final_test import final_test
 from projects.runs.pages import run_for
@@ -82,7 +83,7 @@ def keeping(request: SignedIn, pk: int) -> HttpResponse:
     on = form.cleaned_data["keeps_requests"]
     days = form.cleaned_data.get("keep_days", 0) if on else deployment.keep_days
     actions.set_keeping(deployment, keeps_requests=on, keep_days=days, by=request.user)
-    kept = f"A sample of requests is kept for {days} day{'s' * (days > 1)}."
+    kept = f"A sample of requests is kept for {counted(days, 'day')}."
     messages.success(
         request, kept if on else "No request is kept, and those that were are deleted."
     )
