@@ -73,6 +73,8 @@ class RunSheet(RunTable):
 
 
 class OneRun(One):
+    """A run, with its report once it is done."""
+
     queryset = Run.objects.in_full()
     serializer_class = RunSerializer
 

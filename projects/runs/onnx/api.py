@@ -67,6 +67,8 @@ class OnnxModels(Children):
 
 
 class OneOnnxModel(One):
+    """An uploaded model, with the outcome of its trial."""
+
     queryset = MODELS
     serializer_class = OnnxModelSerializer
 

@@ -40,6 +40,8 @@ class ParcelSerializer(serializers.Serializer[Parcel]):
 
 
 class OneParcel(One):
+    """Results that were sent, with their run once they have been read."""
+
     queryset = Parcel.objects.select_related("job")
     serializer_class = ParcelSerializer
 
