@@ -5,6 +5,7 @@ import hashlib
 import shutil
 import subprocess
 import tarfile
+from functools import cache
 from pathlib import Path
 
 from tests.conftest import needs
@@ -22,6 +23,7 @@ RUN = """async (only) => {
 }"""
 
 
+@cache
 def axe_source():
     if not PACKAGE.exists() and shutil.which("npm"):
         PACKAGE.parent.mkdir(exist_ok=True)

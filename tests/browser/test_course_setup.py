@@ -65,6 +65,7 @@ def test_from_a_roster_to_teams(visit, post_office, issuer):
     file = {"name": "class.csv", "mimeType": "text/csv", "buffer": ROSTER.encode()}
     teacher.page.get_by_label("Drop the class list").set_input_files(file)
     expect(teacher.page.get_by_text("Line 4: “oops”")).to_be_visible()
+    assert teacher.barriers() == []
     teacher.press("Import")
     expect(teacher.page.get_by_text("being mailed")).to_have_count(2)
     mail.opened.set()

@@ -50,6 +50,7 @@ def test_a_team_deploys_tries_promotes_and_scores_a_file(visit, pasted):
     first_key = page.locator("#key").text_content()
     expected = json.loads(page.locator("#expected").text_content())
     assert pasted(page) == expected
+    assert ada.barriers() == []
     page.reload()
     assert first_key not in page.content()
 
@@ -59,6 +60,7 @@ def test_a_team_deploys_tries_promotes_and_scores_a_file(visit, pasted):
     page.get_by_label(plan).fill("<i>gold</i>")
     ada.press("Predict")
     expect(page.locator("#said .alert-warning")).to_contain_text("<i>gold</i>")
+    assert ada.barriers() == []
 
     ada.follow("Score a file")
     file = {"name": "new.csv", "mimeType": "text/csv", "buffer": as_csv(table[:7])}
@@ -76,6 +78,10 @@ def test_a_team_deploys_tries_promotes_and_scores_a_file(visit, pasted):
     expect(page.get_by_text("as version 1")).to_be_visible()
 
     ada.follow("Keys and limits")
+    page.get_by_label("Allowed origins").fill("localhost/app")
+    ada.press("Save")
+    expect(page.get_by_role("alert")).to_contain_text("is not an origin")
+    assert ada.barriers() == []
     ada.press("Revoke")
     page.get_by_label("Name of a new key").fill("Phone")
     ada.press("Add a key")

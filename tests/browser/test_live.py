@@ -21,6 +21,7 @@ def test_drift_is_reported_and_a_sample_labelled_by_keyboard_becomes_dev(visit):
     ada.follow("In use")
     expect(page.locator("#drift")).to_contain_text("drifted in “tenure”")
     expect(page.locator("#traffic img")).to_have_count(3)
+    assert ada.barriers() == []
     assert ada.broken_images() == []
 
     ada.press("Label a random sample")

@@ -1,3 +1,4 @@
+from tests.browser.axe import axe_source, violations
 from tests.stack import wait_for
 
 
@@ -58,6 +59,12 @@ class Visitor:
         self.api("POST", f"projects/{project}/goals/", data={"target": target})
         split = self.make(f"datasets/{dataset}/splits/", data={})["id"]
         return self.make(f"splits/{split}/runs/", data={"model": model})
+
+    def barriers(self):
+        """What axe-core finds on the page as it stands. For states that no plain GET reaches."""
+        self.page.wait_for_load_state()
+        self.page.evaluate(axe_source())
+        return violations(self.page)
 
     def broken_images(self):
         self.page.wait_for_function("() => [...document.images].every(image => image.complete)")
