@@ -52,6 +52,8 @@ class Courses(ListModelMixin, Route):
 
 
 class OneCourse(CourseRoute):
+    """A course and its settings."""
+
     serializer_class = CourseSerializer
 
     def get(self, request: Request, pk: int) -> Response:

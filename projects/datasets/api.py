@@ -43,6 +43,8 @@ class DatasetRoute(VisibleRoute):
 
 
 class OneDataset(One, DatasetRoute):
+    """One version of a dataset, with its columns once it has been read."""
+
     def delete(self, request: Request, pk: int) -> Response:
         """Delete one version, unless runs were made on it."""
         actions.delete_dataset(self.get_object(), by=self.user)
@@ -109,6 +111,8 @@ class Splits(Children):
 
 
 class OneSplit(One):
+    """A split, with the sizes of its parts once it is made."""
+
     queryset = Split.objects.select_related("job")
     serializer_class = serializers.SplitSerializer
 

@@ -28,6 +28,8 @@ class DeletedProjectSerializer(serializers.ModelSerializer[Project]):
 
 
 class OneProject(One):
+    """A project that you can see."""
+
     queryset = Project.objects.all()
     serializer_class = ProjectSerializer
 

@@ -56,6 +56,8 @@ class NewPipelineSerializer(serializers.Serializer[object]):
 
 
 class OneAnalysis(One):
+    """A sweep, an ablation or a permutation importance, with its result once it is done."""
+
     queryset = Analysis.objects.select_related("job", "goal")
     serializer_class = AnalysisSerializer
 

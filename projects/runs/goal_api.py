@@ -82,6 +82,8 @@ _GOALS = Goal.objects.annotate(
 
 
 class OneGoal(One):
+    """One version of a project's goal."""
+
     queryset = _GOALS
     serializer_class = GoalSerializer
 

@@ -137,6 +137,8 @@ class Items(Children):
 
 
 class Categories(Children):
+    """A tally's categories of error. POST adds one."""
+
     queryset = Category.objects.filter(merged_into=None).defer("rows")
     serializer_class = CategorySerializer
     parent_field = "tally"

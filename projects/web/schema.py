@@ -9,7 +9,12 @@ from drf_spectacular.views import SpectacularAPIView
 
 @cache
 def _described() -> Any:
-    return SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    for operations in schema["paths"].values():
+        for operation in operations.values():
+            # The list of routes shows summaries alone, so each gets its first sentence.
+            operation["summary"] = operation.get("description", "").split(". ")[0].rstrip(".")
+    return schema
 
 
 class _Once(SchemaGenerator):

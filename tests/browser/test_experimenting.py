@@ -27,8 +27,18 @@ def test_a_student_changes_the_goal_and_tries_the_advice(visit):
     assert ada.broken_images() == []
 
 
-def test_the_api_reference_draws_under_the_content_security_policy(visit):
-    page = visit("ada").page
+def test_the_api_reference_is_accessible_under_the_content_security_policy(visit):
+    ada = visit("ada")
+    page = ada.page
     page.goto("/api/v1/docs/")
     expect(page.get_by_role("button", name="Authorize").first).to_be_visible()
     expect(page.locator('[data-path="/api/v1/splits/{id}/runs/"]').first).to_be_visible()
+    ada.press("Authorize")
+    page.locator(".modal-ux input").fill(ada.token)
+    page.locator(".modal-ux").get_by_role("button", name="Authorize").click()
+    ada.press("Close")
+    page.get_by_text("Make a project, with you as its owner").click()
+    ada.press("Try it out")
+    ada.press("Execute")
+    expect(page.locator(".live-responses-table")).to_contain_text("201")
+    assert ada.barriers() == []

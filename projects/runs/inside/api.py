@@ -50,6 +50,8 @@ class Inspections(Children):
 
 
 class OneInspection(One):
+    """A look inside a model, with its result once it is done."""
+
     queryset = Inspection.objects.select_related("job", "run__split__dataset")
     serializer_class = InspectionSerializer
 

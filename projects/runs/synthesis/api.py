@@ -48,6 +48,8 @@ class Pools(Children):
 
 
 class OnePool(One):
+    """A pool of backgrounds, with the status of its reading."""
+
     queryset = Pool.objects.select_related("job")
     serializer_class = PoolSerializer
 

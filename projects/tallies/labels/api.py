@@ -123,6 +123,8 @@ class LabellingRoute(VisibleRoute):
 
 
 class Labellings(Children, LabellingRoute):
+    """A run's label reviews and human-level studies."""
+
     parent_field = "run"
 
     @extend_schema(request=NewLabellingSerializer)
@@ -135,6 +137,8 @@ class Labellings(Children, LabellingRoute):
 
 
 class OneLabelling(One, LabellingRoute):
+    """A label review or a human-level study, as far as it has come."""
+
     @extend_schema(responses=AnsweredLabellingSerializer)
     def get(self, request: Request, pk: int) -> Response:
         return self.answered(self.get_object())
@@ -149,6 +153,8 @@ class Questions(LabellingRoute):
 
 
 class OwnReply(LabellingRoute):
+    """Your own answer on one example."""
+
     serializer_class = ReplySerializer
 
     def put(self, request: Request, pk: int, number: int) -> Response:
