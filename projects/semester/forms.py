@@ -66,7 +66,7 @@ class OwnTeamsForm(forms.Form):
     def __init__(self, data: QueryDict | None, course: Course, chosen: Sequence[int]) -> None:
         super().__init__(data, initial={"teams": chosen})
         self.fields["teams"] = forms.ModelMultipleChoiceField(
-            course.projects.order_by("name"),
+            course.projects.order_by("id"),
             required=False,
             help_text="They see only the teams that you tick. With none ticked, they see all.",
             widget=forms.CheckboxSelectMultiple,

@@ -45,7 +45,8 @@ def task(request: SignedIn, pk: int, task: int | None = None) -> HttpResponse:
         others=course.tasks.exclude(pk=shown.pk),
         job=Job.objects.visible_to(request.user).filter(pk=shown.job_id or 0).first(),
         form=form,
-        places=places,
+        places=[place for place in places if place.look],
+        unscored=[place.team for place in places if not place.look],
         leaders=[place.team for place in places if place.tier == 1],
         enrolment=enrolment_of(request.user, course),
         visible=visible.annotate(

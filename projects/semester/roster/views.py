@@ -103,6 +103,8 @@ def links(request: SignedIn, pk: int) -> HttpResponse:
         messages.success(request, f"{count:,} link{pluralize(count)} renewed.")
         return redirect("semester:links", pk)
     invitations = list(course.invitations.select_related("enrolment"))
+    # The staff's come first: whoever has just added an assistant is sent here for that link.
+    invitations.sort(key=lambda it: (it.enrolment is not None, it.known_name))
     return course_page(
         request,
         course,

@@ -35,6 +35,15 @@ def test_a_link_handed_out_seats_a_new_student_once(classroom):
     assert Client().get(link).status_code == 404
 
 
+def test_the_link_of_an_assistant_just_added_comes_before_the_students(classroom):
+    classroom.import_roster(NEW)
+    sent = {"email": "zoe@example.org", "role": "assistant"}
+    shown = classroom.instructor.pages.post(classroom.url("staff/"), sent, follow=True)
+    assert "with the link below" in shown.text
+    zoe = classroom.course.invitations.get(email="zoe@example.org")
+    assert re.search(r"http[^<\s]+/join/[^<]+", shown.text)[0] == zoe.link
+
+
 def test_the_export_keeps_a_name_from_being_a_formula(classroom):
     classroom.import_roster(NEW)
     assert ",'=Nia," in classroom.instructor.pages.get(classroom.url("links.csv")).text
