@@ -99,6 +99,13 @@ def test_a_semester(visit):
     page.keyboard.press("n")
     expect(page).to_have_title(re.compile("Red"))
     page.wait_for_load_state()
+    page.locator("[data-score]").first.fill("3")
+    teacher.press("Request changes")
+    expect(page.get_by_role("alert")).to_contain_text("Say what to change")
+    assert teacher.barriers() == []
+    expect(page.locator("output")).to_have_text("3")
+    asks_before_leaving = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    assert page.evaluate(asks_before_leaving)
     page.get_by_label("Message to the team").click()
     page.locator("#review").get_by_label("Insert a saved comment").select_option(index=1)
     teacher.press("Request changes")
@@ -144,14 +151,24 @@ def test_a_semester(visit):
     ]
 
 
-def test_the_checklist_follows_the_chosen_run_and_keeps_what_was_typed(visit):
+def test_on_a_shared_task_the_checklist_follows_the_chosen_run_and_a_look_is_ranked(visit):
     teacher, ada = visit("teacher", "--instructor"), visit("ada")
-    course, _ = set_up_course(teacher, f"Email,Name,Team\n{ada.email},Ada Byron,Red\n")
+    roster = f"Email,Name,Team\n{ada.email},Ada Byron,Red\nidle@example.org,Ida Le,Idle\n"
+    course, _ = set_up_course(teacher, roster)
     team = teacher.api("GET", f"{course[1:]}teams/")["results"][0]["id"]
     file = {"name": "customers.csv", "mimeType": "text/csv", "buffer": as_csv(customers())}
-    dataset = ada.make(f"projects/{team}/datasets/", multipart={"file": file})["id"]
-    ada.api("POST", f"projects/{team}/goals/", data={"target": "left"})
-    split = ada.make(f"datasets/{dataset}/splits/", data={})["id"]
+    own = teacher.api("POST", "projects/", data={"name": "Churn"})["id"]
+    dataset = teacher.make(f"projects/{own}/datasets/", multipart={"file": file})["id"]
+    teacher.api("POST", f"projects/{own}/goals/", data={"target": "left"})
+    teacher.make(f"datasets/{dataset}/splits/", data={})
+    for link in "Shared task", "Share a task", "Choose Churn":
+        teacher.follow(link)
+    expect(teacher.page.get_by_text("This goal has no reference level")).to_be_visible()
+    teacher.press("Publish")
+    expect(teacher.page.get_by_text("No team has a place")).to_be_visible()
+
+    dataset = ada.api("GET", f"projects/{team}/datasets/")["results"][0]["id"]
+    split = ada.api("GET", f"datasets/{dataset}/splits/")["results"][0]["id"]
     runs = [ada.make(f"splits/{split}/runs/", data={"model": it}) for it in ("tree", "linear")]
     ada.page.goto(course)
     ada.page.get_by_role("table").get_by_role("link", name="Improvement").click()
@@ -162,3 +179,9 @@ def test_the_checklist_follows_the_chosen_run_and_keeps_what_was_typed(visit):
         ada.page.locator("[name=run]").select_option(str(run["id"]))
         expect(ada.page.get_by_text(f"Checklist, for run {run['number']}")).to_be_visible()
     expect(ada.page.get_by_label("Your reasoning")).to_have_value("Half a thought")
+
+    ada.api("POST", f"runs/{runs[0]['id']}/test-looks/", data={})
+    teacher.page.reload()
+    expect(teacher.page.get_by_role("table")).to_contain_text("Red")
+    expect(teacher.page.get_by_text("No score yet: Idle")).to_be_visible()
+    assert teacher.barriers() == []

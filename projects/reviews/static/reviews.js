@@ -9,13 +9,17 @@ document.addEventListener("keydown", (event) => {
 
 // One stray key leaves the page, so ask first if something typed has not been sent.
 const unsent = new Set();
-document.addEventListener("input", ({ target: { form } }) => {
-  if (!form?.matches("[data-unsaved], .threads form")) return;
+function edited(form) {
   unsent.add(form);
   const scores = [...form.querySelectorAll("[data-score]")];
   const total = scores.reduce((sum, score) => sum + Number(score.value), 0);
   if (scores.length) form.querySelector("output").value = Number(total.toFixed(2));
+}
+document.addEventListener("input", ({ target: { form } }) => {
+  if (form?.matches("[data-unsaved], .threads form")) edited(form);
 });
+// A refused form comes back with what was typed, and that is still unsent.
+document.querySelectorAll("[data-unsaved]:has([role=alert])").forEach(edited);
 document.addEventListener("submit", (event) => unsent.delete(event.target), true);
 addEventListener("beforeunload", (event) => {
   if ([...unsent].some((form) => form.isConnected)) event.preventDefault();

@@ -84,6 +84,7 @@ def milestone(request: SignedIn, pk: int) -> HttpResponse:
     grades = {grade.project_id: grade for grade in milestone.grades.filter(project__in=visible)}
     given = PeerReview.objects.filter(submission__milestone=milestone)
     reads = dict(given.values_list("project", "submission__project__name"))
+    commented = set(given.filter(comments__isnull=False).values_list("project", flat=True))
     ready = [it for it in grades.values() if it.pending and not grading.unscored(it, criteria)]
     return course_page(
         request,
@@ -93,6 +94,9 @@ def milestone(request: SignedIn, pk: int) -> HttpResponse:
         rows=[(it, dues[it.pk][0], grades.get(it.pk), reads.get(it.pk)) for it in teams],
         waiting=[due for (due,) in dues.values() if due.state == State.WAITING],
         ready=ready,
+        submitted=sum(due.work is not None for (due,) in dues.values()),
+        reads=reads,
+        commented=commented,
         out_of=sum(line.points for line in criteria),
     )
 

@@ -38,6 +38,16 @@ def test_a_draft_is_hidden_until_an_instructor_releases_it_to_every_member(class
     assert gradebook(classroom)["ben"] == "7.75"
 
 
+def test_work_that_was_approved_without_a_grade_is_pointed_out(classroom, plan):
+    teacher, milestone = classroom.instructor, plan.data.get_absolute_url()
+    hand_in(classroom.ada, classroom.red, plan.data)
+    assert "not graded" not in page(teacher, milestone)
+    review(teacher, classroom.red, plan.data, "approved")
+    assert "not graded" in page(teacher, milestone)
+    review(teacher, classroom.red, plan.data, scores=(3, 4, 1))
+    assert "not graded" not in page(teacher, milestone)
+
+
 def test_an_adjustment_is_private_needs_a_reason_and_is_logged(classroom, plan):
     teacher, red, url = classroom.instructor, classroom.red, work_url(classroom.red, plan.data)
     refused = review(teacher, red, plan.data, scores=(3, 4, 1), **adjust(classroom, "ben", -2, ""))

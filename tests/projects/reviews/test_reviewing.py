@@ -99,7 +99,9 @@ def test_a_peer_review_is_announced_and_due_until_the_team_has_commented(classro
     assert cy.user.notifications.filter(link=link).count() == 1
     assert link in page(cy, "/")
     assert "has commented" not in page(cy, classroom.url())
+    assert "0 of 2 teams have commented" in page(classroom.instructor, plan.data.get_absolute_url())
     say(cy, red, "From a peer.")
+    assert "1 of 2 teams has commented" in page(classroom.instructor, plan.data.get_absolute_url())
     assert link not in page(cy, "/")
     assert "has commented" in page(cy, classroom.url())
 
