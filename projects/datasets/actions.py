@@ -168,18 +168,23 @@ def _uploads_to_revise(dataset: Dataset, by: User) -> list[Upload]:
     return list(Upload.objects.filter(dataset=dataset))
 
 
-@transaction.atomic
-def _revise(
-    parent: Dataset, uploads: list[Upload], change: str, by: User, fixes: Sequence[LabelFix] = ()
-) -> Dataset:
-    parent.project.lock()
-    versions = parent.project.datasets.filter(lineage=parent.lineage)
-    # A row's id depends on its upload's place, so versions may not have different files there.
+def require_free_places(dataset: Dataset, uploads: Sequence[Upload]) -> None:
+    """A row's id depends on its upload's place, so versions may not have different files there."""
+    versions = dataset.project.datasets.filter(lineage=dataset.lineage)
     standing = versions.exclude(job__status__in=RETRIABLE).only("name", "version", "project")
     files = Prefetch("uploads", Upload.objects.only("dataset", "file"))
     for other in standing.prefetch_related(files):
         if any(a.file != b.file for a, b in zip(uploads, other.uploads.all(), strict=False)):
             raise Refused(f"“{other}” already has more files. Add this one to that version.")
+
+
+@transaction.atomic
+def _revise(
+    parent: Dataset, uploads: list[Upload], change: str, by: User, fixes: Sequence[LabelFix] = ()
+) -> Dataset:
+    parent.project.lock()
+    require_free_places(parent, uploads)
+    versions = parent.project.datasets.filter(lineage=parent.lineage)
     child = Dataset(
         project=parent.project,
         name=parent.name,

@@ -8,6 +8,7 @@ from diagnostics.progress import between
 from diagnostics.reading import Upload, read_files
 from diagnostics.splitting import make_split
 from diagnostics.table import Table
+from projects.datasets.actions import require_free_places
 from projects.datasets.fixing import with_fixes
 from projects.datasets.models import Dataset, Split
 from projects.datasets.seal import seal_on
@@ -28,6 +29,8 @@ def keep_table(dataset: Dataset, table: Table) -> None:
 def read(dataset_id: int, work: Work) -> None:
     dataset = Dataset.objects.get(pk=dataset_id)
     uploads = list(dataset.uploads.all())
+    # While it lay failed or cancelled, another version may have taken its files' places.
+    require_free_places(dataset, uploads)
     with ExitStack() as opened:
         paths = [opened.enter_context(store.local_path(upload.file)) for upload in uploads]
         files = [

@@ -164,6 +164,17 @@ def test_a_file_cannot_take_the_row_ids_of_one_in_any_other_version(team, datase
     assert "version 2” already has more files" in reply.json().get("detail", "")
 
 
+def test_a_cancelled_version_is_not_read_once_another_file_has_its_place(team, dataset):
+    cancelled = add(team, dataset, customers(20, seed=1))
+    Dataset.objects.filter(pk=cancelled.pk).update(table_file="")
+    Job.objects.filter(pk=cancelled.job_id).update(status="cancelled")
+    add(team, dataset, customers(20, seed=2))
+    team.owner.api.post(f"/api/v1/jobs/{cancelled.job_id}/retry/")
+    job = Job.objects.get(pk=cancelled.job_id)
+    assert job.status == "failed"
+    assert "version 3” already has more files" in job.error
+
+
 def test_a_version_is_read_though_its_parent_is_deleted_meanwhile(team, dataset, monkeypatch):
     def delete_parent(_, reading):
         delete_dataset(dataset, by=team.owner.user)
