@@ -24,7 +24,7 @@ from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
 from projects.runs.multitask.labels import narrowed
 from projects.tallies.categories import clean_names
-from projects.tallies.examples import examples_of
+from projects.tallies.examples import examples_of, require_unsealed
 from projects.tallies.models import FORMAT, Category, Item, Tally
 from projects.teams.access import require
 from projects.teams.models import Goal
@@ -44,6 +44,7 @@ def start_tally(
     require(by, run.project, "review")
     goal, names = evaluation_of(run).goal, clean_names(categories, field="categories")
     _check_size(size, 0)
+    require_unsealed(run, *TALLIED)
     aim, outputs = narrowed(run, run.aim(goal), label)
     populations = {
         part: population_of(aim.metric, rows, ids, seed=secrets.randbits(32))
@@ -73,6 +74,7 @@ def extend_tally(tally: Tally, size: int, *, part: str = "dev", by: User) -> lis
     require(by, tally.project, "review")
     if part not in tally.populations:
         raise Refused(f"This split has no {part.replace('_', '-')} part to tally.", field="part")
+    require_unsealed(tally.run, *TALLIED)
     with transaction.atomic():
         tally.project.lock()
         tally.refresh_from_db()

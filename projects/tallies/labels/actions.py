@@ -8,10 +8,12 @@ from django.utils import timezone
 from diagnostics import limits
 from diagnostics.errors import Refused
 from diagnostics.labels.spelling import spell, value_of
+from diagnostics.scoring import UNSEALED
 from projects.accounts.models import User
 from projects.jobs.actions import enqueue
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
+from projects.tallies.examples import require_unsealed
 from projects.tallies.labels.models import Kind, Labelling, Question, Reply
 from projects.teams.access import require
 
@@ -39,6 +41,8 @@ def start_labelling(run: Run, kind: str, size: int | None = None, *, by: User) -
     part = "test" if kind == Kind.TEST else "dev"
     if part not in run.split.sizes:
         raise Refused(f"This split has no {part} part.", field="kind")
+    if kind != Kind.TEST:
+        require_unsealed(run, *UNSEALED)
     number = Labelling.next_number(run.project)
     labelling = run.labellings.create(
         project=run.project, number=number, kind=kind, size=size, by=by

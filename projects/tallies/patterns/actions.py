@@ -1,6 +1,7 @@
 """Looking through a run's dev rows, and making a tally category of some."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from django.utils.text import Truncator
@@ -17,6 +18,7 @@ from projects.accounts.models import User
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
 from projects.runs.private.showing import furnished
+from projects.runs.rows import unsealed
 from projects.tallies.categories import Scheme, add_category_of_rows
 from projects.tallies.models import NAME_LENGTH, Category
 from projects.tallies.sampling import TALLIED, scored_rows, start_tally
@@ -30,7 +32,8 @@ def browse(run: Run, selection: Selection) -> Selected:
     scored = scored_rows(run, evaluation_of(run).goal)
     if "dev" not in scored:
         raise Refused("This split has no dev rows to look through.")
-    return select(_columns_of(run, selection.conditions), *scored["dev"], selection)
+    selected = select(_columns_of(run, selection.conditions), *scored["dev"], selection)
+    return replace(selected, ids=unsealed(run, selected.ids))
 
 
 def glances(run: Run, ids: Ints) -> list[Example]:

@@ -13,6 +13,7 @@ from projects.accounts.requests import SignedIn
 from projects.runs.actions import evaluation_of
 from projects.runs.pages import run_for, run_page
 from projects.runs.reports import report_for
+from projects.runs.rows import unsealed
 from projects.tallies.examples import examples_of
 from projects.tallies.patterns import actions
 from projects.tallies.patterns.forms import BrowseForm, query_for
@@ -83,7 +84,7 @@ def row(request: SignedIn, pk: int, row: int) -> HttpResponse:
     run = run_for(request.user, pk)
     evaluation_of(run)
     if (
-        row not in run.split.load().ids_in(*UNSEALED)
+        row not in unsealed(run, run.split.load().ids_in(*UNSEALED))
         or row not in run.load_outputs().predictions.ids
     ):
         raise Http404
