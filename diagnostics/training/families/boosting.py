@@ -31,7 +31,7 @@ def boosting(lesson: Lesson) -> Learnt:
     order, size = np.argsort(lesson.aside, kind="stable"), int((~lesson.aside).sum())
     matrix, labels = lesson.matrix(lesson.rows[order]), lesson.labels[order]
     weights = None if lesson.weights is None else lesson.weights[order]
-    binning = Binning.learn(matrix[:size], settings["max_bins"])
+    binning = Binning.learn(matrix[:size], settings["max_bins"], weights)
     leaves = min(settings["max_leaf_nodes"] or size, max(1, size // settings["min_samples_leaf"]))
     plain = settings["max_features"] == 1 and leaves * binning.sizes.sum() <= _HISTOGRAM_BINS
     if plain and not lesson.kept:
@@ -114,7 +114,8 @@ def _as_trees(binning: Binning, start: Floats, members: list[Nodes]) -> Trees:
     outputs = np.repeat(np.arange(len(sizes)) % len(start), sizes).astype(np.int32)
     leaves = Sparse(np.append(0, is_leaf.cumsum()), outputs[is_leaf], found["value"][is_leaf])
     roots, slots = sizes.cumsum() - sizes, found["feature_idx"]
-    splits = slots, binning.thresholds(slots, found["num_threshold"]), found["missing_go_to_left"]
+    gap_goes_left = found["missing_go_to_left"] | binning.scarce[slots]
+    splits = slots, binning.thresholds(slots, found["num_threshold"]), gap_goes_left
     nodes = packed(np.repeat(roots, sizes), 0, is_leaf, *splits, found["left"], found["right"])
     return Trees(roots, nodes, leaves, start)
 

@@ -49,3 +49,15 @@ def test_binning_beforehand_changes_nothing_for_scikit_learn():
     theirs = HistGradientBoostingRegressor(**params).fit(x[:1000], y[:1000]).predict(x)
     ours = train(*case, Recipe("boosting", params)).outputs.predictions.values
     assert ours == pytest.approx(theirs, abs=1e-5)
+
+
+def test_a_nearly_empty_column_of_a_large_table_is_learnt_from():
+    """scikit-learn bins a sample of 200,000 rows, which misses some of these lone values."""
+    rows = 200_002
+    frame = {f"x{at}": np.where(np.arange(rows) == at, -3.0, np.nan) for at in range(8)}
+    frame["some"] = np.where(np.arange(rows) % 20_000 == 99, -3.0, np.nan)
+    frame["y"] = np.nan_to_num(frame["some"])
+    case = problem(frame, task="regression", parts=["train"] * (rows - 1) + ["dev"])
+    params = {"max_iter": 1, "learning_rate": 1.0, "min_samples_leaf": 5, "early_stopping": False}
+    said = train(*case, Recipe("boosting", params)).outputs.predictions.values
+    assert np.allclose(said, frame["y"], atol=1e-5)
