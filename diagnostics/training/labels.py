@@ -52,9 +52,9 @@ def _shared_layout(bench: "Workbench", rows: Ints, without: Sequence[str]) -> La
 def _together(bench: "Workbench", recipe: Recipe, rows: Ints, layout: Layout, kept: bool) -> Learnt:
     settings = settings_of(recipe, "binary")
     balanced = bool(settings.pop("class_weight"))
-    features, labels, aside, origins = bench.features, bench.labels[rows], rows < 0, None
+    features, labels, origins = bench.features, bench.labels[rows], None
+    aside = bench.watched(settings, rows, recipe.seed)
     if copies := bench.shop.copies_for(recipe):
-        aside = np.isin(rows, bench.watched(recipe, settings, rows, len(rows)))
         rows, origins = copies.with_copies(rows)
         features, labels, aside = copies.features, labels[origins], aside[origins]
     lesson = Lesson(

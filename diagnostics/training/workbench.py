@@ -113,7 +113,7 @@ class Workbench:
                 field="model",
             )
         labels, present, centre, scale = self._standardised(rows, learner.for_trees)
-        aside = np.isin(rows, self.watched(recipe, settings, rows, training_rows))
+        aside = self.watched(settings, rows, recipe.seed)
         layout = learn_layout(
             self.encoder,
             self.features,
@@ -184,15 +184,15 @@ class Workbench:
             centre, scale = 0.0, float(2 ** np.round(np.log2(scale)))
         return (labels - centre) / scale, np.empty(0, np.int64), centre, scale
 
-    def watched(self, recipe: Recipe, settings: Settings, rows: Ints, training_rows: int) -> Ints:
-        """The rows that a booster stops early by. "auto" goes by the whole training part, and so
-        is the same at every size of a learning curve. A network chooses its own, unless there
-        are copies to keep with their originals."""
-        ours = recipe.model == "boosting" or (recipe.model == "mlp" and recipe.synthesis)
-        wanted = ours and settings["early_stopping"]
-        if not wanted or (wanted == "auto" and training_rows <= EARLY_STOPPING_ROWS):
-            return rows[:0]
-        return self.sampler.set_aside(rows, settings["validation_fraction"], (recipe.seed,))
+    def watched(self, settings: Settings, rows: Ints, seed: int) -> NDArray[np.bool_]:
+        """Which of the rows a fit stops early by. "auto" goes by the whole training part, and so
+        is the same at every size of a learning curve."""
+        wanted = settings.get("early_stopping")
+        if wanted == "auto":
+            wanted = self.split.sizes["train"] > EARLY_STOPPING_ROWS
+        if not wanted or settings.get("solver") == "lbfgs":
+            return np.zeros(len(rows), bool)
+        return np.isin(rows, self.sampler.set_aside(rows, settings["validation_fraction"], (seed,)))
 
 
 def _labelled(split: Split, labels: Floats, *parts: Part) -> Ints:

@@ -29,20 +29,16 @@ def linear(lesson: Lesson) -> Learnt:
 
 
 def mlp(lesson: Lesson, kind: Callable[..., Any] | None = None) -> Learnt:
-    settings = lesson.settings
-    # scikit-learn sets its own rows aside, and fails if that leaves a side without a class.
-    smallest = np.bincount(lesson.labels).min() if lesson.classes == 2 else len(lesson.rows)
-    enough = smallest >= 2 and len(lesson.rows) * settings["validation_fraction"] >= 2
-    stopping = bool(settings["early_stopping"] and enough and settings["solver"] != "lbfgs")
     kind = kind or (MLPClassifier if lesson.classes else MLPRegressor)
-    # Its own choice of rows would put a copy on one side and the original on the other.
-    ours = lesson.origins is not None
-    stopping = stopping and (not ours or bool(lesson.aside.any()))
-    estimator = kind(**settings | {"early_stopping": stopping and not ours})
+    # scikit-learn's own choice of rows to watch would part a group, or a copy from its original,
+    # and could take all there is of a class. A quantity is watched by R², which needs two rows.
+    estimator = kind(**lesson.settings | {"early_stopping": False})
+    stopping = bool(lesson.aside.sum() >= 2)
+    # A number would seed each call of `partial_fit` afresh, and shuffle every epoch alike.
     estimator.random_state = np.random.RandomState(lesson.seed)
     matrix = lesson.matrix(lesson.rows, dense_from=0.03)
     try:
-        if stopping and ours:
+        if stopping:
             _fit_watching(estimator, matrix, lesson)
         else:
             estimator.fit(matrix, lesson.labels, lesson.weights)

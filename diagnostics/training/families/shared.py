@@ -47,8 +47,6 @@ class MaskedNetwork(MLPRegressor):  # type: ignore[misc]
         right = (self._forward_pass_fast(inputs, check_input=False) > 0.5) == labels
         return float(right.sum() / (labels != MISSING).sum())
 
-    _score = score
-
 
 def shared_network(lesson: Lesson, *, balanced: bool) -> Learnt:
     """The lesson's labels have a column for each, with NaN for a gap."""

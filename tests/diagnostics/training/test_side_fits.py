@@ -205,3 +205,14 @@ def test_no_fold_is_judged_under_a_threshold_that_its_own_labels_chose():
     recipe = Recipe("linear", tune_threshold=True)
     for fold in train(*case, recipe, folds=True, error=error).outputs.folds:
         assert (fold.held_out.values.mean() < 0.5) == (first in fold.held_out.ids)
+
+
+def test_a_network_is_not_stopped_by_rows_whose_group_it_has_learnt():
+    """The labels are noise, but alike within a group. Memorising them must not look like gain."""
+    rng, units = np.random.default_rng(0), np.repeat(np.arange(200), 6)
+    frame = {f"x{at}": rng.normal(size=200)[units] for at in range(20)}
+    parts = np.where(units < 180, "train", "dev")
+    case = problem(frame | {"y": rng.normal(size=200)[units]}, units=units, parts=parts)
+    recipe = Recipe("mlp", {"early_stopping": True, "learning_rate_init": 0.003})
+    outputs = train(*case, recipe).outputs
+    assert outputs.early_stopping and error_of(case, outputs.predictions, "train") > 0.3
