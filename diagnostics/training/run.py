@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from diagnostics.errors import Refused
 from diagnostics.knobs import check_recipe
 from diagnostics.predictions import Outputs, Predictions, SideFit
 from diagnostics.predictor import Predictor, measure
@@ -104,7 +105,7 @@ def _main_fit(
 ) -> Trained:
     fit = bench.fit(recipe, bench.rows("train"), threads=threads, kept=True)
     rows = bench.split.positions("train", "train_dev", "dev", "test")
-    _check_against_estimator(bench, fit, sample(rows, _CHECKED_ROWS))
+    _check_against_estimator(bench, recipe, fit, sample(rows, _CHECKED_ROWS))
     inputs = tuple(column.name for column in bench.encoder.inputs)
     ignored = tuple(column.name for column in table.columns if column.name not in inputs)
     fitted = replace(fit.fitted, threshold=threshold)
@@ -134,7 +135,7 @@ def _shared_rival(
     return Predictions.pooled([fit.held_out for fit in fits])
 
 
-def _check_against_estimator(bench: Workbench, fit: Fit, rows: Ints) -> None:
+def _check_against_estimator(bench: Workbench, recipe: Recipe, fit: Fit, rows: Ints) -> None:
     fitted = fit.fitted
     values, probabilities = fitted.predict(bench.features, rows)
     if probabilities is None:
@@ -146,6 +147,13 @@ def _check_against_estimator(bench: Workbench, fit: Fit, rows: Ints) -> None:
     slack = _TOLERANCE + np.spacing(abs(fitted.centre)) / fitted.scale
     agree = np.isclose(found, expected, rtol=_TOLERANCE, atol=slack) | np.isnan(expected)
     if not (agree.all() and np.isfinite(found).all()):
+        if recipe.model == "kernel":
+            # Its weights can be so large and so nearly cancel that the order of a sum decides.
+            raise Refused(
+                "With these settings, rounding errors decide the kernel's answers. "
+                "Try a lower C or degree, or “scale” for gamma.",
+                field="params",
+            )
         worst = np.nanmax(np.abs(found - expected))
         raise Mismatch(f"The stored model differs from scikit-learn's by up to {worst:.3g}.")
 

@@ -197,6 +197,11 @@ def test_a_network_that_blows_up_is_refused_with_advice():
         train(*mixed("regression"), recipe)
 
 
+def test_a_kernel_that_rounding_decides_is_refused_with_advice():
+    with pytest.raises(Refused, match="lower C"):
+        train(*mixed(), Recipe("kernel", {"kernel": "poly", "gamma": 1e6}))
+
+
 def test_outputs_survive_storage():
     outputs = train(*mixed(), Recipe("linear", curve=True), folds=True).outputs
     back = Outputs.load(io.BytesIO(stored(outputs)))
