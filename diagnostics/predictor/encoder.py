@@ -41,13 +41,15 @@ class Encoder:
     backbones: dict[str, Backbone] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        names = {column.name for column in self.inputs}
-        require(0 < len(names) == len(self.inputs) and not self.names("id"), "input columns")
+        types = {column.name: column.type for column in self.inputs}
+        require(0 < len(types) == len(self.inputs) and not self.names("id"), "input columns")
         require(list(self.categories) == self.names("category", "boolean"), "categories")
         require(list(self.vocabularies) == self._plain("text"), "vocabularies")
-        require(set(self.backbones) <= set(self.names("image", "text")), "backbones")
+        for name, backbone in self.backbones.items():
+            require(backbone.can_read(types.get(name)), "backbones")
         # Now, so that missing weights stop a predictor from loading and not from answering.
-        require(len(self._embedders) == len(self.backbones), "backbones")
+        for name, embedder in self._embedders.items():
+            require(embedder.backbone.width == self.backbones[name].width, "backbones")
 
     def names(self, *types: str) -> list[str]:
         return [column.name for column in self.inputs if column.type in types]

@@ -9,6 +9,13 @@ from typing import Literal
 
 from diagnostics.errors import Refused
 
+# The type of column that each design reads, and the files that it runs.
+_DESIGNS = {
+    "resnet": ("image", {"model.safetensors"}),
+    "sentences": ("text", {"onnx/model.onnx", "tokenizer.json"}),
+}
+_WIDEST = 8_192
+
 
 @dataclass(frozen=True)
 class Backbone:
@@ -29,6 +36,9 @@ class Backbone:
     def key(self) -> str:
         """Equal for two backbones that give equal embeddings."""
         return hashlib.sha256(repr((self.design, sorted(self.files.items()))).encode()).hexdigest()
+
+    def can_read(self, kind: str | None) -> bool:
+        return _DESIGNS[self.design] == (kind, set(self.files)) and 0 < self.width <= _WIDEST
 
 
 # By the type of column that each reads.

@@ -2,6 +2,7 @@ import gc
 import io
 import shutil
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -83,6 +84,15 @@ def test_predictors_share_one_backbone_until_the_last_is_gone(models, monkeypatc
     many.clear()
     gc.collect()
     assert shared() is None
+
+
+@pytest.mark.parametrize("change", [{"width": 10**6}, {"design": "resnet"}, {"files": {}}])
+def test_a_stored_backbone_that_cannot_read_its_column_is_refused(models, change):
+    predictor = Predictor.load(io.BytesIO(trained()[0]))
+    predictor.encoder.backbones["review"] = replace(BACKBONES["text"], **change)
+    predictor.save(file := io.BytesIO())
+    with pytest.raises(Refused, match="damaged: wrong backbones"):
+        Predictor.load(file)
 
 
 def test_other_weights_under_the_same_name_are_refused(models):

@@ -3,15 +3,19 @@
 import io
 import json
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 import numpy as np
+import pytest
 
 from diagnostics import arrays, packing
 from diagnostics.predictor import Predictor
 from diagnostics.predictor.predictor import FORMAT
 from diagnostics.recipe import Recipe
 from diagnostics.training import train
+from tests.backbones import install
 from tests.diagnostics.multitask.test_label_training import prepared
 from tests.diagnostics.onnx.test_declaring import COLOURS, HOUSES, PHOTOS, stored
 from tests.diagnostics.training import problems
@@ -36,6 +40,14 @@ def _trained(model, task):
     # Trees go another way from 64 rows on.
     ids = np.resize(table.frame.index, 70)
     return predictor, table.rows(ids, [column.name for column in predictor.inputs])
+
+
+@cache
+def _embedding():
+    frame = problems.every_kind(20)[["note", "photo", "y"]]
+    table, target, split = problems.problem(frame, **problems.KINDS)
+    predictor = train(table, target, split, Recipe("linear", features="pretrained")).predictor
+    return predictor, table.rows(table.frame.index[1:4], ["note", "photo"])
 
 
 @cache
@@ -83,6 +95,13 @@ def fitted(random):
     _answers(_spoil(predictor, random), rows[: random.choice([3, 70])])
 
 
+def pretrained(random):
+    with TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        install(Path(folder), patch)
+        predictor, rows = _embedding()
+        _answers(_spoil(predictor, random), rows)
+
+
 def declared_graph(random):
     predictor, rows = _uploaded(random.random() < 0.5)
     spoilt = _spoil(predictor, random)
@@ -96,4 +115,4 @@ def onnx_file(random):
     _answers(stored(data), [{"town": "Ely", "area": 2}])
 
 
-PREDICTORS = (container, fitted, fitted, fitted, declared_graph, onnx_file)
+PREDICTORS = (container, fitted, fitted, fitted, pretrained, declared_graph, onnx_file)
