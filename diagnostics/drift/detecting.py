@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from diagnostics.columns import Cell
 from diagnostics.drift.labelled import Said
 from diagnostics.drift.traits import Kind, Reader, Trait
-from diagnostics.predictor.cells import quoted
+from diagnostics.phrases import quoted
 
 # The chance of a false alarm at one look. Tiny, because a team looks again and again.
 RISK = 0.002

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from diagnostics import limits
 from diagnostics.columns import plain_number
 from diagnostics.errors import Refused
-from diagnostics.predictor.cells import quoted
+from diagnostics.phrases import quoted
 from diagnostics.target import Target
 
 # A class, a quantity, or a class for each of several labels.

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from diagnostics.columns import Column, plain_number
 from diagnostics.errors import Refused
+from diagnostics.phrases import quoted
 
 
 def read_number(column: Column, cell: object) -> float:
@@ -74,10 +75,6 @@ def read_image(column: Column, cell: object) -> bytes:
         raise _wrong("an image in base64", cell) from None
     except Refused as refusal:
         raise Refused(f"cannot be read. {refusal.message}") from None
-
-
-def quoted(text: str) -> str:
-    return f"“{text[:40]}…”" if len(text) > 40 else f"“{text}”"
 
 
 def _naive(moment: datetime) -> datetime:

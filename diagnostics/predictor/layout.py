@@ -21,6 +21,10 @@ from diagnostics.predictor.features import Features, Sparse
 FAR_FOR_SUMS = 1e6
 FAR_FOR_TREES = 1e30
 
+# A `Sparse` and a `Layout` as the compiled loops take them.
+_Sparse = tuple[Ints, NDArray[np.int32], Floats]
+_Arrays = tuple[Ints, Floats, Floats, Ints, Ints, Ints, Ints]
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -69,35 +73,22 @@ class Layout:
         require(self.width == filled, "width")
 
     @cached_property
-    def _arrays(self) -> tuple[Ints, Floats, Floats, Ints, Ints, Ints, Ints]:
+    def _arrays(self) -> _Arrays:
         scaling = self.numbers, self.centres, self.scales
         return *scaling, self.categories, self.offsets, self.codes, self.terms
 
     def sparse(self, features: Features, rows: Ints) -> Sparse:
-        arrays = (*features.terms.arrays, *self._arrays)
-        return Sparse(*_spread(rows, features.dense, *arrays, self.gaps))
+        arrays = features.dense, features.terms.arrays, self._arrays
+        return Sparse(*_spread(rows, *arrays, self.gaps))
 
     def ranked(self, features: Features, rows: Ints) -> NDArray[np.float32]:
-        arrays = (*features.terms.arrays, *self._arrays)
-        return _rank(rows, features.dense, *arrays, self.width)
+        return _rank(rows, features.dense, features.terms.arrays, self._arrays, self.width)
 
 
 @compiled
-def _spread(
-    rows: Ints,
-    dense: Floats,
-    term_starts: Ints,
-    term_slots: NDArray[np.int32],
-    term_values: Floats,
-    numbers: Ints,
-    centres: Floats,
-    scales: Floats,
-    categories: Ints,
-    offsets: Ints,
-    codes: Ints,
-    terms: Ints,
-    gaps: Ints,
-) -> tuple[Ints, NDArray[np.int32], Floats]:
+def _spread(rows: Ints, dense: Floats, found: _Sparse, layout: _Arrays, gaps: Ints) -> _Sparse:
+    term_starts, term_slots, term_values = found
+    numbers, centres, scales, categories, offsets, codes, terms = layout
     room = len(rows) * (len(numbers) + len(gaps) + len(categories))
     for row in rows:
         room += term_starts[row + 1] - term_starts[row]
@@ -128,20 +119,10 @@ def _spread(
 
 @compiled
 def _rank(
-    rows: Ints,
-    dense: Floats,
-    term_starts: Ints,
-    term_slots: NDArray[np.int32],
-    term_values: Floats,
-    numbers: Ints,
-    centres: Floats,
-    scales: Floats,
-    categories: Ints,
-    offsets: Ints,
-    codes: Ints,
-    terms: Ints,
-    width: int,
+    rows: Ints, dense: Floats, found: _Sparse, layout: _Arrays, width: int
 ) -> NDArray[np.float32]:
+    term_starts, term_slots, term_values = found
+    numbers, centres, scales, categories, offsets, codes, terms = layout
     matrix = np.zeros((len(rows), width), np.float32)
     for place, row in enumerate(rows):
         for j in range(len(numbers)):

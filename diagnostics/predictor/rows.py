@@ -16,6 +16,7 @@ import numpy as np
 
 from diagnostics.columns import Cell, Column
 from diagnostics.errors import Refused
+from diagnostics.phrases import quoted
 from diagnostics.predictor import cells
 from diagnostics.predictor.compiled import Floats
 from diagnostics.predictor.encoder import Cells, Encoder
@@ -26,7 +27,6 @@ Value = TypeVar("Value")
 Read = Callable[[Column, object], Value]
 
 _NUMERIC = {int, float, type(None)}
-_NAMED = 5
 
 
 class RowReader:
@@ -199,6 +199,4 @@ def _refusal(index: int, name: str, fault: str) -> Refused:
 
 
 def _some(names: Iterable[str]) -> str:
-    ordered = sorted(map(str, names))
-    more = f" and {len(ordered) - _NAMED:,} more" if len(ordered) > _NAMED else ""
-    return ", ".join(map(cells.quoted, ordered[:_NAMED])) + more
+    return quoted(*sorted(map(str, names)))
