@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from statistics import fmean
 
+from diagnostics.estimate import Estimate
 from diagnostics.forecasting import FEWEST_POINTS, FURTHEST, forecast, rows_needed
 from diagnostics.gaps import Ladder
 from diagnostics.goal import Metric
@@ -59,7 +60,8 @@ def read_curve(
     """`errors` and `faults` are the run's own, which the reading must not contradict."""
     own, unseen = (errors.train, errors.dev) if errors else (None, None)
     # The margin that all points share, from being measured on one dev set.
-    noise = (unseen.high - unseen.low) / 2 * BAND_TO_INTERVAL if unseen else 0.0
+    margin = (unseen.high - unseen.low) / 2 if unseen else 0.0
+    noise = margin * BAND_TO_INTERVAL
     if len(points) < FEWEST_POINTS:
         return Curve(tuple(points), (), "There are too few sizes to read a shape or to forecast.")
     sizes, last = [it.size for it in points], points[-1]
@@ -67,7 +69,7 @@ def read_curve(
     ceiling = 1.0 if metric.kind.is_score and metric.name != "r2" else math.inf
     ahead = []
     for size in (times * last.size for times in TIMES):
-        value, _, high = forecast(sizes, dev, size)
+        value, low, high = forecast(sizes, dev, size)
         # Dev error stays above both the training error and Bayes error.
         floor = min(max(forecast(sizes, train, size)[0], reference or 0), last.dev)
         reach, value = math.hypot(high - value, noise), max(value, floor)
@@ -86,13 +88,20 @@ def read_curve(
     aim = last.dev * (1 - MATTERS) if reference is None else reference / (1 - MATTERS)
     for_dev, for_train = (rows_needed(sizes, line, aim) for line in (dev, train))
     needed = for_dev if last.dev <= aim else for_dev and for_train and max(for_dev, for_train)
-    quoted = (
-        format_error(metric.name, own or last.train),
-        format_error(metric.name, unseen or last.dev),
+    # A figure that rests on dev's has no more digits than dev's.
+    later, aimed = (Estimate(it, it - margin, it + margin) for it in (ahead[1].dev, aim))
+    *quoted, goal = (
+        format_error(metric.name, it)
+        for it in (own or last.train, unseen or last.dev, later, aimed)
     )
-    shape = _shape(metric, last, ahead[1], quoted, "mismatch" in faults)
-    reading = f"{shape} {_outlook(metric, last, aim, needed)}"
-    return Curve(tuple(points), tuple(ahead), reading, aim, needed)
+    shape = _shape(last, ahead[1], quoted, "mismatch" in faults)
+    goal += " (a tenth less error)" if reference is None else " (close to the reference)"
+    # `low` and `floor` are those of the furthest forecast.
+    if needed is None and max(low, floor) <= aim:
+        reading = f"{shape} The curve cannot say whether more rows would reach {goal}."
+        return Curve(tuple(points), tuple(ahead), reading)
+    outlook = _outlook(goal, needed) if last.dev > aim else "There is little left to win."
+    return Curve(tuple(points), tuple(ahead), f"{shape} {outlook}", aim, needed)
 
 
 def more_data_helps(curve: Curve) -> bool:
@@ -108,11 +117,9 @@ def _have_met(last: CurvePoint) -> bool:
     return last.dev - last.train <= MATTERS * last.dev
 
 
-def _shape(
-    metric: Metric, last: CurvePoint, ahead: CurveForecast, quoted: tuple[str, str], mismatch: bool
-) -> str:
-    train, dev = quoted
-    outlook = f"four times the rows should give about {format_error(metric.name, ahead.dev)}"
+def _shape(last: CurvePoint, ahead: CurveForecast, quoted: Sequence[str], mismatch: bool) -> str:
+    train, dev, later = quoted
+    outlook = f"four times the rows should give about {later}"
     if _have_met(last):
         if _falls(last, ahead):
             return f"The curves are close (train {train}, dev {dev}) but both falling: {outlook}."
@@ -127,10 +134,7 @@ def _shape(
     return f"{flat} Rows like dev's would help more than more of the same." if mismatch else flat
 
 
-def _outlook(metric: Metric, last: CurvePoint, aim: float, needed: int | None) -> str:
-    shown = format_error(metric.name, aim)
-    if last.dev <= aim:
-        return "There is little left to win."
+def _outlook(shown: str, needed: int | None) -> str:
     if needed is None:
         return f"It will not reach {shown} by data alone, even with {FURTHEST} times the rows."
     return f"Reaching {shown} would take about {needed:,} training rows."

@@ -78,3 +78,10 @@ def test_a_falling_curve_says_how_many_rows_it_would_take():
     assert [it.size for it in curve.forecast] == [12_800, 25_600, 64_000]
     assert "still falling" in curve.reading
     assert curve.rows_needed == pytest.approx(40_000, rel=0.2)
+
+
+def test_only_a_steady_flat_curve_rules_out_more_rows():
+    assert "will not reach" in curve_of(0.0, 0.54).reading
+    uneven = curve_of(0.0, 0.54 - 0.04 * (np.arange(7) % 2))
+    assert "cannot say whether" in uneven.reading
+    assert uneven.target is None
