@@ -7,6 +7,8 @@ from diagnostics.report import Curve, CurveForecast, CurvePoint
 
 # Okabe and Ito's colours again. Shapes tell the runs apart too, as in print.
 _RUN_COLOURS = ["#009e73", "#d55e00", "#0072b2", "#cc79a7", "#56b4e9", "#8a8f98"]
+# Left to itself, a logarithmic axis labels 100, 200 and 1k but not 500.
+_SIZES = [step * 10**power for power in range(9) for step in (1, 2, 5)]
 
 
 def learning_curve(curve: Curve, metric: str, reference: float | None) -> Chart:
@@ -79,7 +81,7 @@ def _size_axis() -> alt.X:
     return alt.X(
         "size:Q",
         scale=alt.Scale(type="log", nice=False),
-        axis=alt.Axis(title="Training rows", format="~s", tickCount=4, grid=False),
+        axis=alt.Axis(title="Training rows", format="~s", values=_SIZES, grid=False),
     )
 
 

@@ -38,7 +38,7 @@ _CONFIG = {
     "padding": {"left": 22, "right": 12, "top": 5, "bottom": 5},
     "view": {"stroke": None},
     "axis": _TEXT | {"titleFontWeight": 400, "gridColor": _GRID, "domain": False, "ticks": False},
-    "axisX": {"labelPadding": 6, "labelFlush": False, "labelSeparation": 4},
+    "axisX": {"labelPadding": 6, "labelFlush": False, "labelSeparation": 12},
     "axisY": {"labelPadding": 6},
     "legend": _TEXT | {"orient": "top", "title": None},
     "text": {"color": INK, "fontSize": 12},
