@@ -58,7 +58,7 @@ class Adviser:
         if judgement.verdict != "mismatch":
             advice.append(
                 Advice(
-                    "Tally about 100 dev errors, to see which kind is worth fixing.", step="tally"
+                    "Tally up to 100 dev errors, to see which kind is worth fixing.", step="tally"
                 )
             )
         return tuple(advice)

@@ -107,7 +107,8 @@ def judge_treatment(
     upper, lower = (
         _gain(both.on(part), before, after) if part else Draws.exactly(0) for part in rungs[gap]
     )
-    on_dev = f"On dev: {dev.sentence[0].lower()}{dev.sentence[1:]}"
+    # The reason alone, where the sentence has one after a colon.
+    on_dev = f"On dev: {dev.sentence.partition(': ')[2] or dev.sentence.lower()}"
     if upper is None or lower is None:
         return Treatment("cannot tell", f"The {title} gap was not measured. {on_dev}", None, dev)
     narrowed = (upper - lower).estimate()

@@ -26,6 +26,14 @@ AIMS: dict[Fit, str] = {"bias": "To fit more closely", "variance": "To overfit l
 LOPSIDED = 3
 # Bias under this share of the dev error calls for a small step.
 SLIGHT = 0.25
+STRAIGHT_LINE_OUTDONE = Advice(
+    "Switch to gradient boosting. Its baseline does better on unseen rows than this model does "
+    "even on its own, so a straight line is missing part of the pattern.",
+    AdvisedRun("boosting", {}),
+    label="Try gradient boosting",
+    hypothesis="Gradient boosting will find what a straight line misses, so dev error falls.",
+    gap="bias",
+)
 
 
 @dataclass(frozen=True)
@@ -149,7 +157,7 @@ class Trials:
 
     def _other_family(self, fault: Fit) -> list[Advice]:
         if fault == "variance" and self.recipe.model == "linear" and self._is_outdone():
-            fault = "bias"
+            return [STRAIGHT_LINE_OUTDONE]
         model = "boosting" if fault == "bias" else "forest"
         best = self.teller.ladder.best_baseline
         if best and best.model == "linear" and self._defaults_do_better() and fault == "variance":
