@@ -39,6 +39,10 @@ class Share:
         return len(self.numbers) - len(self.unmarked)
 
     @property
+    def owes_marks(self) -> bool:
+        return bool(self.behind or (self.dealt and self.unmarked))
+
+    @property
     def judged(self) -> set[int]:
         """Only here may the others' marks be shown, since any other can still be marked."""
         return set(self.numbers).difference(self.unmarked, self.behind)

@@ -23,16 +23,18 @@ Sheet = tuple[list[str], list[list[Cell]]]
 
 
 def team_sheet(tally: Tally, user: User) -> Sheet:
-    """Each example as it is counted. Those that the user has not judged are blank."""
+    """Each example as it is counted. While marking goes on, only those that the user has judged."""
     votes, about = Votes.of(tally), _about_heads(tally)
-    judged, counted = Share.of(tally, votes.scheme, user).judged, votes.counted.tolist()
+    share, counted = Share.of(tally, votes.scheme, user), votes.counted.tolist()
     marks: dict[int, list[Mark]] = defaultdict(list)
     for mark in votes.marks:
         marks[mark.item_id].append(mark)
-    rows = []
+    # A divided tally would otherwise be whole in nobody's sheet.
+    finished = len(marks) == len(counted) and not share.owes_marks
+    rows, judged = [], share.judged
     for item, ticks in zip(tally.items.all(), counted, strict=False):
         version = next((mark.version for mark in marks[item.pk] if mark.by_id == user.pk), 0)
-        if item.number not in judged:
+        if not finished and item.number not in judged:
             rows.append([*_about(item, about), *[None] * (len(ticks) + 2), version])
             continue
         says = [(votes.who(mark), mark.note) for mark in marks[item.pk]]
@@ -46,7 +48,7 @@ def team_sheet(tally: Tally, user: User) -> Sheet:
     whole = "errors" if tally.run.split.target.classes else "loss"
     rows.append([f"Share of dev {whole}", *gap, *(it.share.value if it else None for it in each)])
     rows.append(["Dev error if fixed", *gap, *(it.left.value if it else None for it in each)])
-    if len(judged) < len(counted):
+    if not finished and len(judged) < len(counted):
         rows.append(["Examples that you have not marked are blank here, but count in the totals."])
     heads = [*about, *_headings(votes.scheme), NOTES, MARKED_BY, VERSION]
     return heads, [[*row, *[None] * (len(heads) - len(row))] for row in rows]

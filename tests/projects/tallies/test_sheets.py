@@ -37,6 +37,24 @@ def test_the_teams_sheet_has_a_line_for_each_example_and_totals(team, tally):
     assert (sheet[10]["Example"], sheet[10]["dark"]) == ("Share of dev errors", "0.75")
 
 
+def test_a_finished_tally_is_whole_for_all_but_a_reviewer_who_owes_marks(team, tally):
+    people = [team.owner.user.pk, team.member.user.pk]
+    team.owner.pages.post(tally.get_absolute_url(), {"reviewers": people, "overlap": 20})
+    theirs = [item.number for item in tally.items.filter(reviewers=team.member.user)]
+    for item in tally.items.filter(reviewers=team.owner.user):
+        mark(team.owner, tally, item.number, "dark", note="too dim")
+        if item.number in theirs:
+            owed = item.number
+    for number in set(theirs) - {owed}:
+        mark(team.member, tally, number, "dark")
+
+    def ticked(person):
+        return [line["dark"] for line in lines(download(person, tally, "csv"))[:10]].count("1")
+
+    assert [ticked(team.owner), ticked(team.reviewer)] == [10, 10]
+    assert ticked(team.member) == len(theirs) - 1
+
+
 @pytest.mark.parametrize("overlap", [0, 100])
 def test_a_sheet_withholds_an_unjudged_example_whoever_it_was_dealt_to(team, tally, overlap):
     people = [team.owner.user.pk, team.member.user.pk]
