@@ -28,7 +28,7 @@ TABLE_SUFFIXES = (
 )
 _COMPRESSED: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     b"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
-    b"BZh91AY": bz2.BZ2File,
+    **{b"BZh%d1AY" % level: bz2.BZ2File for level in range(1, 10)},
     b"\xfd7zXZ": lzma.LZMAFile,
 }
 _OTHER_FORMATS = {

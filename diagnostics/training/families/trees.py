@@ -33,7 +33,9 @@ def forest(lesson: Lesson) -> Learnt:
 
 def _growing(lesson: Lesson) -> Settings:
     # Pruning is asked for in the target's own squared units.
-    return lesson.settings | {"ccp_alpha": lesson.settings["ccp_alpha"] / lesson.scale**2}
+    # Divided twice, since the square of a tiny scale is 0.
+    alpha = lesson.settings["ccp_alpha"] / lesson.scale / lesson.scale
+    return lesson.settings | {"ccp_alpha": alpha}
 
 
 def _averaged(lesson: Lesson, estimator: Any, members: Sequence[Any]) -> Learnt:

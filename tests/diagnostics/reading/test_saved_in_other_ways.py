@@ -88,7 +88,7 @@ WAYS = {
         )
     },
     "gzip": gzip.compress(CSV.encode()),
-    "bzip2": bz2.compress(CSV.encode()),
+    "bzip2": bz2.compress(CSV.encode(), compresslevel=1),
     "xz": lzma.compress(CSV.encode()),
     "workbook": workbook(),
     "workbook with margins": workbook(startrow=3, startcol=2),
