@@ -4,6 +4,7 @@ DEADLINE_TEAMS and DEADLINE_MINUTES change its size. docs/scaling.md describes t
 """
 
 import io
+import json
 import os
 import random
 import tempfile
@@ -14,7 +15,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from benchmarks.harness import real_file, show
 from benchmarks.night.browsing import Log, Stuck
 from benchmarks.night.teams import Evening, Table
 from tests.cluster import Cluster
-from tests.crowd import Team, call, enrol
+from tests.crowd import Team, enrol, predict
 from tests.servers import Redis, new_database
 
 TEAMS = int(os.environ.get("DEADLINE_TEAMS", 50))
@@ -58,7 +58,7 @@ def main() -> None:
         for evening in [*evenings(WARMING_TEAMS, Log(idle=True)), *alone]:
             evening.play()
             assert not evening.problems, (evening.problems, cluster.output)
-        apps = [_app(cluster, evening) for evening in alone[:APPS]]
+        apps = [_app(evening) for evening in alone[:APPS]]
         for app in apps * 40:
             idle.timed("/predict", app)
             time.sleep(1 / CALLS_A_SECOND / APPS)
@@ -107,14 +107,12 @@ def _evening(team: Team, file: Path, log: Log) -> Evening:
     return Evening(team, Table(b"\n".join(lines[:heads] + rows), len(rows), target), log)
 
 
-def _app(cluster: Cluster, evening: Evening) -> partial:
+def _app(evening: Evening) -> partial:
     student = evening.team.students[0]
     made = student.api(f"runs/{evening.runs[-1]}/deployments/", {"anyway": True}).json
     rows = student.api(f"datasets/{evening.dataset}/rows.csv").text
     row = pd.read_csv(io.StringIO(rows), nrows=1).to_json(orient="records")
-    body = f'{{"rows": {row}}}'
-    headers = {"Authorization": f"Bearer {made['key']}", "Content-Type": "application/json"}
-    app = partial(call, cluster.port + 1, urlsplit(made["predict_url"]).path, body, headers)
+    app = partial(predict, made, json.loads(row))
     assert (reply := app()).status == 200, reply.text
     return app
 
