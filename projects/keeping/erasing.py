@@ -82,16 +82,21 @@ def erase_account(user: User, *, by_operator: bool = False) -> None:
         course.lock()
     if why := why_not_erased(user, by_operator=by_operator):
         raise Refused(why)
-    projects |= set(
-        Project.with_deleted.filter(course__in=course_list).values_list("pk", flat=True)
-    )
+    elsewhere = Project.with_deleted.filter(course__in=course_list).exclude(pk__in=projects)
 
     _leave_projects(user)
     alias, students = f"Former member {user.pk}", list(lines)
-    known_as = [(user.name, user.email), *((it.name, it.email) for it in students)]
-    scrubber = Scrubber({name for name, _ in known_as if name}, {it for _, it in known_as}, alias)
+    listed = {student.name for student in students} - {""}
+    every_name = {user.name, *listed} - {""}
+    known_at = {user.email, *(student.email for student in students)}
     Notification.objects.filter(Q(user=user) | Q(by=user)).delete()
-    scrub(scrubber, projects, [course.pk for course in course_list])
+    scrub(Scrubber(every_name, known_at, alias), projects, ())
+    # A student can call themselves anything, so other teams' words lose only the roster's name.
+    scrub(
+        Scrubber(every_name if user.posts.exists() else listed, known_at, alias),
+        list(elsewhere.values_list("pk", flat=True)),
+        [course.pk for course in course_list],
+    )
     ProjectInvitation.objects.filter(email__in=addresses).delete()
     CourseInvitation.objects.filter(Q(email__in=addresses) | Q(enrolment__in=students)).delete()
     for student in students:

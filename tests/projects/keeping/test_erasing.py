@@ -120,6 +120,18 @@ def test_a_running_course_keeps_its_instructor_and_its_students(classroom):
     assert tables_with("byron|ada@|instructor@") == set()
 
 
+def test_a_name_that_a_student_chose_changes_no_other_teams_words(classroom):
+    ada, text = classroom.ada.user, "Get more rows, as Ada Byron said."
+    step = add_next_step(classroom.blue, text, owner=None, by=classroom.cy.user)
+    stage = classroom.course.milestones.create(title="more rows", due=step.created)
+    User.objects.filter(pk=ada.pk).update(name="more rows")
+    call_command("eraseuser", ada.email, yes=True, stdout=io.StringIO())
+    step.refresh_from_db()
+    stage.refresh_from_db()
+    assert step.text == f"Get more rows, as Former member {ada.pk} said."
+    assert stage.title == "more rows"
+
+
 def test_an_unverified_address_takes_nobodys_roster_line_with_it(classroom, team):
     classroom.import_roster("Email,Name\nzoe@example.org,Zoe Real\n")
     User.objects.filter(pk=team.outsider.user.pk).update(
