@@ -13,9 +13,36 @@ document.addEventListener("click", async (event) => {
   setTimeout(() => (button.textContent = label), 1500);
 });
 
+document.addEventListener("click", (event) => {
+  if (event.target.matches("[data-back]")) history.back();
+});
+
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const { target: form, submitter: button } = event;
+  const question = button?.dataset.confirm;
+  if (button?.matches(".sending") || (question && !confirm(question))) event.preventDefault();
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  // A second press would start a second run. Not for good: the answer may be a download, or be stopped.
+  button?.classList.add("sending");
+  setTimeout(() => button?.classList.remove("sending"), 10_000);
+  showUploads(form);
+});
+
+// A large file takes minutes, in which the page would seem to do nothing.
+function showUploads(form) {
+  for (const input of form.querySelectorAll("[type=file]")) {
+    input.parentElement.querySelector(".uploading")?.remove();
+    if (!input.files.length) continue;
+    const textContent = `Uploading ${input.files[0].name}. Keep this page open.`;
+    input.after(Object.assign(document.createElement("div"), { className: "uploading", role: "status", textContent }));
+  }
+}
+
+// Going back shows the page as it was left.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  for (const note of document.querySelectorAll(".uploading")) note.remove();
+  for (const button of document.querySelectorAll(".sending")) button.classList.remove("sending");
 });
 
 document.addEventListener("change", (event) => {
