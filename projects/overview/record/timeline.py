@@ -1,13 +1,14 @@
 """Who did what, read from the rows that the work left behind. Nothing is logged for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from django.apps import apps
 from django.db.models import BigIntegerField, Count, F, Max, Q, QuerySet, TextField, Value
-from django.db.models.expressions import Combinable
+from django.db.models.expressions import Combinable, Expression
+from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce, Left, NullIf, TruncDate
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
@@ -27,12 +28,13 @@ class Kind:
     # By label, because `serving` is above this app.
     model: str
     # May hold {number}, {s} and {title}.
-    did: str
+    # Where one model records several things, its `title` picks the wording.
+    did: str | Mapping[str, str]
     # The name of the URL that it links to; `link` is the id in that URL.
     page: str
     link: str = "pk"
     number: str | None = None
-    title: str | None = None
+    title: str | Expression | None = None
     detail: str | None = None
     project: str = "project"
     only: Q = field(default_factory=Q)
@@ -84,7 +86,17 @@ KINDS = (
         detail="hypothesis",
         only=Q(origin=None),
     ),
-    Kind("runs.Analysis", "analysed run {number}", "runs:analysis", number="run__number"),
+    Kind(
+        "runs.Analysis",
+        {
+            "sweep": "swept a setting of run {number}",
+            "ablation": "started an ablation of run {number}",
+            "importance": "measured which columns run {number} leans on",
+        },
+        "runs:analysis",
+        number="run__number",
+        title=KT("stored_plan__kind"),
+    ),
     Kind(
         "runs.Pipeline", "analysed the stages of {title}", "runs:pipelines", "project", title="name"
     ),
@@ -92,9 +104,14 @@ KINDS = (
     _MARKS,
     Kind(
         "tallies.Labelling",
-        "asked for labels on run {number}",
+        {
+            "queue": "started a label review on run {number}",
+            "test": "started a review of test labels on run {number}",
+            "humans": "started a human-level study on run {number}",
+        },
         "tallies:labelling",
         number="run__number",
+        title="kind",
     ),
     Kind("teams.NextStep", "added a next step", "overview:project", "project", detail="text"),
     Kind("runs.TestLook", "looked at run {number} on test", "runs:detail", "run", "run__number"),
@@ -159,7 +176,8 @@ def events_of(project: Project, rows: Iterable[Row]) -> list[Event]:
     for when, place, who, target, number, title, detail in rows:
         kind = KINDS[place]
         arguments = [project.pk, target] if kind.page == "reviews:work" else [target]
-        did = kind.did.format(number=number, s=pluralize(number), title=title)
+        wording = kind.did if isinstance(kind.did, str) else kind.did[title]
+        did = wording.format(number=number, s=pluralize(number), title=title)
         events.append(
             Event(when, who or "Someone", did, detail, reverse(kind.page, args=arguments))
         )
@@ -167,8 +185,8 @@ def events_of(project: Project, rows: Iterable[Row]) -> list[Event]:
 
 
 def _rows(project: Project, place: int, kind: Kind) -> "QuerySet[Any, Row]":
-    def text(column: str | None) -> Combinable:
-        return Left(Cast(F(column) if column else Value(""), TextField()), DETAIL_LENGTH)
+    def text(column: str | Expression | None) -> Combinable:
+        return Left(Cast(column or Value(""), TextField()), DETAIL_LENGTH)
 
     rows = apps.get_model(kind.model)._default_manager.filter(kind.only, **{kind.project: project})
     shown = {
