@@ -14,7 +14,7 @@ from projects.web.refusals import shown_on
 class RowForm(forms.Form):
     row = forms.IntegerField(
         label="Row id",
-        help_text="Of any train or dev image, as the data's page and a tally show it.",
+        help_text="Of any train or dev image. On the data's page it is under the picture.",
         min_value=0,
         max_value=2**62,
         required=False,
