@@ -65,7 +65,7 @@ class PipelineForm(forms.Form):
             ("runs", "Numbers of runs in this project"),
         ],
     )
-    start = forms.FloatField(label="The system as it is")
+    start = forms.FloatField(label="The system as it is", help_text="Its figure, such as 85.")
     stages = forms.CharField(
         label="Each stage made perfect in turn, with those before it",
         help_text="One stage on each line, from first to last: its name, a colon, and the figure.",

@@ -75,10 +75,13 @@ class RunForm(forms.Form):
         self.knobs = knobs_for(start.model, split.target.task)
         for knob in self.knobs:
             self.fields[knob.name] = KnobField(knob, start.params.get(knob.name, knob.default))
-        names = [it.name for it in split.dataset.columns if it.name not in split.target.columns]
         drop = self.fields["drop"]
         assert isinstance(drop, forms.MultipleChoiceField)
-        drop.choices = [(name, name) for name in names]
+        drop.choices = [
+            (it.name, f"{it.name} (never used)" if it.type == "id" else it.name)
+            for it in split.dataset.columns
+            if it.name not in split.target.columns
+        ]
 
     def main_knobs(self) -> list[forms.BoundField]:
         return [self[knob.name] for knob in self.knobs if self._is_main(knob)]

@@ -54,7 +54,7 @@ class GoalForm(forms.Form):
         self._add_metric_fields()
         self.fields["reference"] = forms.FloatField(
             label="How much do the best people get wrong?",
-            help_text="Optional. Without it, any baseline models stand in.",
+            help_text="Optional, but it shows how much error can be won back.",
             min_value=0,
             required=False,
         )
@@ -86,10 +86,10 @@ class GoalForm(forms.Form):
             "beta": forms.FloatField(
                 label="Beta", help_text="2 favours recall; 0.5 favours precision.", required=False
             ),
-            "weight": choice("Weigh each row by", numbers, "Nothing: all rows count the same"),
-            "group": choice("Score separately within each", groups, "Nothing: all rows together"),
+            "weight": choice("Weigh each row by", numbers, "Nothing"),
+            "group": choice("Score apart by", groups, "Nothing"),
             "over": choice(
-                "Then take", [("mean", "The mean of the groups"), ("worst", "The worst group")]
+                "Then take", [("mean", "The groups' mean"), ("worst", "The worst group")]
             ),
         }
         if target.labels:

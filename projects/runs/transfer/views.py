@@ -18,10 +18,11 @@ OFFERED = 40
 
 
 def curves(request: SignedIn, pk: int) -> HttpResponse:
-    """`?run=`, which may be repeated, is a run's number."""
+    """`?run=`, which may be repeated, is a run's number. `?with=` names one to build on."""
     project = project_for(request.user, pk)
     offered = list(with_curves(project).listed().select_related("split").best_first()[:OFFERED])
-    chosen = _asked(request, project) or usual_choice(offered)
+    first = [run_numbered(project, request.GET["with"])] if "with" in request.GET else []
+    chosen = _asked(request, project) or usual_choice(list(dict.fromkeys([*first, *offered])))
     context: dict[str, object] = {
         "offered": [*offered, *(run for run in chosen if run not in offered)],
         "chosen": [run.number for run in chosen],

@@ -26,9 +26,7 @@ class BrowseForm(forms.Form):
             self._choose("show", "Show", errors="The worst fifth", correct="The rest", all="All")
             self._choose("order", "First", most="Highest loss", least="Lowest loss")
         else:
-            self._choose(
-                "show", "Show", errors="The fifth furthest off", correct="The rest", all="All"
-            )
+            self._choose("show", "Show", errors="The worst 20%", correct="The rest", all="All")
             self._choose("order", "First", most="Largest miss", least="Smallest miss")
         names = [it.name for it in split.dataset.shown_columns if it.type != "image"]
         for at in _CONDITIONS:

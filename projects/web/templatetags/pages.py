@@ -57,7 +57,7 @@ def error(metric: str, amount: Estimate | float | None) -> SafeString:
 @register.simple_tag
 def score(metric: str, error: Estimate | float) -> str:
     """An error, shown as people quote the metric."""
-    return format_score(metric, error)
+    return format_score(metric, error, interval=True)
 
 
 @register.simple_tag

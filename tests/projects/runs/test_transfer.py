@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import re
 import zipfile
 
 import numpy as np
@@ -81,6 +82,12 @@ def test_the_advice_to_transfer_can_be_tried_and_the_curves_overlaid(team, jobs_
     later = train(team, make_split(team, split.dataset, "liked", {"seed": 1}), curve=True)
     refused = team.owner.api.get(route, {"runs": [scratch.pk, later.pk]})
     assert "do not share a dev set" in refused.text
+
+    # Each run's own page leads to a chart with that run on it.
+    for run in (scratch, later):
+        own = team.owner.pages.get(run.get_absolute_url()).text
+        (link,) = re.findall(r'href="([^"]*)">Lay it over', own)
+        assert run.number in team.owner.pages.get(link).context["chosen"]
 
 
 @pytest.mark.parametrize("features", ["tfidf", "pretrained"])
