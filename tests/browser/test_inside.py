@@ -11,7 +11,21 @@ def test_a_team_looks_inside_a_model_and_overlays_two_curves(visit):
     ada.press("Look inside")
     expect(page.locator("#heat-maps figure")).to_have_count(6)
     expect(page.locator("#filters img")).to_be_visible()
+    assert ada.barriers() == []
     assert ada.broken_images() == []
+
+    ada.follow("Patterns")
+    page.get_by_label("Show", exact=True).select_option("all")
+    ada.press("Show")
+    page.wait_for_url("**show=all*")
+    assert ada.barriers() == []
+    ada.follow("Open")
+    page.wait_for_url("**/rows/*/")
+    assert ada.barriers() == []
+    row = page.url.split("/")[-2]
+    ada.follow("See what drove this prediction")
+    ada.press("Look inside")
+    expect(page.locator("#heat-maps figcaption")).to_contain_text(f"Row {row}:")
 
     for model in ("linear", "tree"):
         ada.make(f"splits/{run['split']}/runs/", data={"model": model, "curve": True})

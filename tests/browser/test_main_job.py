@@ -11,6 +11,14 @@ from playwright.sync_api import expect
 from tests.conftest import needs
 from tests.examples import as_csv, customers
 
+PRESS_TWICE = """button => {
+    const presses = [];
+    addEventListener("submit", event => presses.push(event.defaultPrevented ? "held" : "sent"));
+    button.click();
+    button.click();
+    return presses;
+}"""
+
 
 def tutorial_steps():
     text = (Path(__file__).parents[2] / "docs/tutorial.md").read_text(encoding="utf-8")
@@ -45,6 +53,13 @@ def test_a_newcomer_goes_from_a_file_to_a_prediction(visit, monkeypatch):
 
     overview, drop = next(steps)
     tabs.get_by_role("link", name=overview).click()
+    page.get_by_label(drop).set_input_files(
+        {"name": "notes.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1.4"}
+    )
+    expect(page.get_by_role("alert")).to_contain_text("This is a PDF")
+    assert ada.barriers() == []
+    ada.follow("Upload another file")
+    page.wait_for_load_state()
     file = {"name": "customers.csv", "mimeType": "text/csv", "buffer": as_csv(customers(1_500))}
     page.get_by_label(drop).set_input_files(file)
     expect(page.get_by_text("Read 1,500 rows and 5 columns")).to_be_visible()
@@ -53,12 +68,16 @@ def test_a_newcomer_goes_from_a_file_to_a_prediction(visit, monkeypatch):
     page.get_by_label(column).select_option("left")
     ada.press(propose)
     expect(page.get_by_text("With 300 dev rows")).to_be_visible()
+    page.get_by_label(re.compile("best people", re.I)).first.fill("150")
+    ada.press(accept)
+    expect(page.get_by_role("alert")).to_contain_text("150 is too much")
+    assert ada.barriers() == []
     page.get_by_label(re.compile("best people", re.I)).first.fill("10")
     ada.press(accept)
 
     # A straight line cannot draw the step that these labels follow, so it stays above their noise.
     (baseline,) = next(steps)
-    ada.press(baseline)
+    assert page.get_by_role("button", name=baseline).evaluate(PRESS_TWICE) == ["sent", "held"]
     expect(page.locator("#verdict")).to_contain_text("underfits")
     expect(page.locator("img.chart")).not_to_have_count(0)
     assert ada.broken_images() == []

@@ -39,6 +39,7 @@ def test_an_image_model_is_put_right_by_its_own_predictions_and_then_served(
     attach(page, "ONNX file", "net.pkl", pickle.dumps({}))
     ada.press("Try it on a few rows")
     expect(page.get_by_role("alert")).to_contain_text("This is a pickle")
+    assert ada.barriers() == []
     attach(page, "ONNX file", "net.onnx", mean_colour())
     ada.press("Try it on a few rows")
     expect(page.get_by_label("Height")).to_have_value("16")
@@ -47,6 +48,7 @@ def test_an_image_model_is_put_right_by_its_own_predictions_and_then_served(
     attach(page, "your own predictions", "own.csv", as_csv(own.reset_index()))
     ada.press("Try again with these")
     expect(page.locator("#trial")).to_contain_text("cause is scaling: pixels run from -1 to 1")
+    assert ada.barriers() == []
     ada.press("Make that change")
     expect(page.locator("#trial")).to_contain_text("agree with yours in all")
     ada.press("Accept and diagnose")

@@ -17,11 +17,15 @@ def test_several_labels_go_from_the_goal_to_a_tally_and_to_predict(visit):
     ada.press("Predict these labels")
     ada.press("Accept goal and split")
     ada.press("Train a baseline")
+    expect(page.locator("#labels")).to_be_visible()
+    assert ada.barriers() == []
     page.locator("#labels").get_by_role("link", name="fast").click()
     expect(page.locator("#ladder")).to_contain_text("F1 of “yes”")
+    assert ada.barriers() == []
     assert ada.broken_images() == []
     ada.press("Tally a sample of errors")
     expect(page.get_by_text("Label (fast)").first).to_be_visible()
+    assert ada.barriers() == []
 
     (run,) = ada.api("GET", f"projects/{project}/runs/")["results"]
     made = ada.api("POST", f"runs/{run['id']}/deployments/", data={})

@@ -10,6 +10,7 @@ def test_a_student_follows_a_mismatch_to_synthesis_and_sees_the_gap_narrow(visit
     ada.follow("Try synthesis")
     ada.press("Preview")
     expect(page.get_by_role("alert")).to_contain_text("at least one alteration")
+    assert ada.barriers() == []
 
     pool = {"name": "walls.zip", "mimeType": "application/zip", "buffer": zipped(walls(40))}
     page.get_by_label("A zip of images").set_input_files(pool)
@@ -19,6 +20,7 @@ def test_a_student_follows_a_mismatch_to_synthesis_and_sees_the_gap_narrow(visit
     page.get_by_label("Blur").fill("0.05")
     ada.press("Preview")
     expect(page.locator("#copies img")).to_have_count(16)
+    assert ada.barriers() == []
     assert ada.broken_images() == []
 
     ada.press("Use in a new run")
@@ -26,3 +28,4 @@ def test_a_student_follows_a_mismatch_to_synthesis_and_sees_the_gap_narrow(visit
     ada.press("Train")
     expect(page.locator("section#synthesis")).to_contain_text("The data mismatch gap narrowed")
     expect(page.locator("section#synthesis")).to_contain_text("with the 10 kept out")
+    assert ada.barriers() == []
