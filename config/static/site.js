@@ -49,6 +49,11 @@ document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit-on-change]")) event.target.form.requestSubmit();
 });
 
+// A refused form comes back at the top of its page, where the reason may be out of sight.
+const fault = document.querySelector("form :is(.alert-danger:not([data-job]), .is-invalid)");
+fault?.scrollIntoView({ block: "center", behavior: "instant" });
+fault?.focus();
+
 // Safari's keyboard cannot reach what scrolls sideways unless it is a tab stop.
 function markWide() {
   for (const wide of document.querySelectorAll(".table-responsive, .manual :is(pre, table)")) wide.tabIndex = 0;

@@ -26,6 +26,9 @@ def test_a_team_looks_inside_a_model_and_overlays_two_curves(visit):
     ada.follow("See what drove this prediction")
     ada.press("Look inside")
     expect(page.locator("#heat-maps figcaption")).to_contain_text(f"Row {row}:")
+    page.get_by_label("Row id").fill("99999")
+    ada.press("Explain this image")
+    expect(page.get_by_role("alert")).to_be_in_viewport()
 
     for model in ("linear", "tree"):
         ada.make(f"splits/{run['split']}/runs/", data={"model": model, "curve": True})
