@@ -8,6 +8,7 @@ from diagnostics.split import SplitPlan
 from projects.datasets.models import Dataset, Split
 from projects.datasets.seal import visible_table
 
+SHARES = ("dev", "test", "train_dev")
 WAYS = [
     ("random", "At random, keeping the classes in proportion. Right when rows are independent."),
     ("time", "By time: train on the past, judge on the latest rows. Right for forecasts."),
@@ -67,6 +68,7 @@ class SplitForm(forms.Form):
             else "random"
         )
         super().__init__(data, initial={"way": way, "split_column": dataset.part_column})
+        self.rows = dataset.rows
         columns = _columns(dataset, "Choose a column")
         self.fields["time"] = forms.ChoiceField(
             label="Time column", choices=columns, required=False
@@ -102,11 +104,20 @@ class SplitForm(forms.Form):
         way = self.cleaned_data.get("way")
         if way in self.fields and not self.cleaned_data.get(way):
             self.add_error(way, "This way of splitting needs a choice here.")
+        for part in SHARES:
+            typed = self.cleaned_data.get(part)
+            # Only a very large table has any use for less than 1%.
+            if typed and typed < 1 and self.rows * typed / 100 < 100:
+                self.add_error(
+                    part,
+                    f"This is in percent, and {typed:g}% of {self.rows:,} rows is very few. "
+                    f"Did you mean {typed * 100:g}?",
+                )
 
     def plan(self) -> SplitPlan:
         sent = self.cleaned_data
         chosen = {} if sent["way"] == "random" else {sent["way"]: sent[sent["way"]]}
-        shares = {it: sent[it] / 100 for it in ("dev", "test", "train_dev") if sent[it] is not None}
+        shares = {it: sent[it] / 100 for it in SHARES if sent[it] is not None}
         return SplitPlan(group=sent["group"] or None, seed=sent["seed"], **chosen, **shares)
 
 

@@ -118,7 +118,7 @@ class GoalForm(forms.Form):
     def goal(self) -> Goal:
         bare = Goal(self.start.target, self._metric())
         metric, typed = check_goal(self.table, bare).metric, self.cleaned_data["reference"]
-        plain = () if typed is None else (Reference(from_typed(typed, metric)),)
+        plain = () if typed is None else (self._reference(typed, metric),)
         goal = replace(
             bare,
             references=(*plain, *(row.item(metric) for row in self.levels if row.filled)),
@@ -132,6 +132,17 @@ class GoalForm(forms.Form):
                 field="same_levels",
             )
         return check_goal(self.table, goal)
+
+    def _reference(self, typed: float, metric: Metric) -> Reference:
+        error, target = from_typed(typed, metric), self.start.target
+        is_accuracy = metric.name in ("accuracy", "balanced_accuracy") and not target.labels
+        if is_accuracy and error > 1 - 1 / len(target.classes):
+            raise Refused(
+                f"Getting {typed:g}% wrong is worse than guessing. "
+                f"If people get {typed:g}% right, type {100 - typed:g}.",
+                field="reference",
+            )
+        return Reference(error)
 
     def _metric(self) -> Metric:
         sent = self.cleaned_data
