@@ -15,7 +15,7 @@ from diagnostics.reading.sheet import unused_name
 from projects.datasets.actions import require_read
 from projects.datasets.browsing import parts_of
 from projects.datasets.models import Dataset, Split, Upload
-from projects.datasets.seal import seal_on, visible_table
+from projects.datasets.seal import holds_sealed_labels, visible_table
 from projects.web.spreadsheets import write_csv
 
 Format = Literal["csv", "parquet"]
@@ -58,7 +58,7 @@ def download(dataset: Dataset, split: Split | None, format: Format) -> FileRespo
 
 
 def download_original(upload: Upload) -> FileResponse:
-    if len(seal_on(upload.dataset).ids):
+    if holds_sealed_labels(upload):
         raise PermissionDenied("The file as it was sent holds the sealed test labels.")
     return FileResponse(
         upload.file.open("rb"),

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from diagnostics.reading import ReadOptions
 from projects.datasets.models import Split, Upload
-from projects.datasets.seal import sealed_columns, sealing_splits
+from projects.datasets.seal import GivenNames, given_names, sealed_columns, sealing_splits
 from projects.jobs.serializers import WorkedSerializer
 from projects.web.fields import Typed
 
@@ -40,17 +40,17 @@ class DatasetSerializer(WorkedSerializer):
 
     def to_representation(self, dataset: Any) -> dict[str, Any]:
         shown = super().to_representation(dataset)
-        if dataset.lineage not in self._splits:
-            self._splits[dataset.lineage] = sealing_splits(dataset)
+        if dataset.lineage not in self._histories:
+            self._histories[dataset.lineage] = sealing_splits(dataset), given_names(dataset)
         # Both figures count the test rows, so the other rows' labels would give theirs away.
-        sealed = sealed_columns(dataset, self._splits[dataset.lineage])
+        sealed = sealed_columns(dataset, *self._histories[dataset.lineage])
         for column in shown["columns"]:
             if column["name"] in sealed:
                 column.update(mean=None, missing=None)
         return shown
 
     @cached_property
-    def _splits(self) -> dict[UUID, list[Split]]:
+    def _histories(self) -> dict[UUID, tuple[list[Split], GivenNames]]:
         """By lineage, since a list of datasets is mostly versions of a few."""
         return {}
 
