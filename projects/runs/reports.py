@@ -5,11 +5,15 @@ so a rule about who may see them is written once. A course may withhold them fro
 has made its own diagnosis.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
-from diagnostics.report import Report
+import numpy as np
+
+from diagnostics.report import Report, Residuals
 from diagnostics.withholding import without_verdict
 from projects.accounts.models import User
+from projects.datasets.seal import sealed_ids
 from projects.runs.models import Run, RunQuerySet
 from projects.teams.access import sees_verdicts
 
@@ -26,6 +30,8 @@ def report_for(run: Run, viewer: User) -> Report | None:
     if run.evaluation is None:
         return None
     report = run.evaluation.report
+    if report.residuals:
+        report = replace(report, residuals=_unsealed(report.residuals, run))
     return report if _may_see(run, viewer) else without_verdict(report)
 
 
@@ -46,6 +52,18 @@ def with_verdict(runs: RunQuerySet, verdict: str, viewer: User) -> RunQuerySet:
     matching = runs.filter(evaluation__verdict=verdict)
     first = matching.first()
     return matching if first and _may_see(first, viewer) else runs.none()
+
+
+def _unsealed(residuals: Residuals, run: Run) -> Residuals | None:
+    """They name dev rows with their labels, and a later split may have taken some for test."""
+    shown = (~np.isin(residuals.ids, sealed_ids(run.split.dataset))).tolist()
+    if not any(shown):
+        return None
+    return Residuals(
+        tuple(compress(residuals.ids, shown)),
+        tuple(compress(residuals.actual, shown)),
+        tuple(compress(residuals.predicted, shown)),
+    )
 
 
 def _may_see(run: Run, viewer: User) -> bool:

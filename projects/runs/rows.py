@@ -13,7 +13,7 @@ from diagnostics.columns import Cell
 from diagnostics.split import Part
 from diagnostics.thresholds import ProbabilityCurves, probability_curves
 from diagnostics.truth import truth
-from projects.datasets.seal import seal_on
+from projects.datasets.seal import Seal, seal_on, sealed_ids
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run, TestLook
 
@@ -32,11 +32,13 @@ class PredictedRow:
 class PredictedRows(Sequence[PredictedRow]):
     """Builds only the rows that are asked for, so that a page of a large part stays cheap."""
 
-    def __init__(self, run: Run, ids: NDArray[np.int64]) -> None:
+    def __init__(self, run: Run, ids: NDArray[np.int64], seal: Seal | None = None) -> None:
+        """`ids` may be sealed rows if `seal` is given: an input may be another goal's target."""
         self._target, self._outputs = run.split.target, run.load_outputs()
         # A run carried from an earlier split has not predicted the training rows added since.
         self._ids = ids[np.isin(ids, self._outputs.predictions.ids)]
         self._table = run.split.dataset.load([*self._outputs.inputs, *self._target.columns])
+        self._inputs = seal.over(self._table) if seal else self._table
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -57,7 +59,7 @@ class PredictedRows(Sequence[PredictedRow]):
         ]
         columns = (
             ids.tolist(),
-            self._table.rows(ids, self._outputs.inputs),
+            self._inputs.rows(ids, self._outputs.inputs),
             self._labels(actual, self._target.classes),
             self._labels(said.values, self._outputs.classes),
             [None] * len(ids) if said.probabilities is None else said.probabilities.tolist(),
@@ -85,12 +87,21 @@ def visible_rows(run: Run, part: Part) -> PredictedRows:
             "The test set is sealed until your team spends its look on this run."
         )
     ids = run.split.load().ids_in(part)
-    return PredictedRows(run, ids if part == "test" else unsealed(run, ids))
+    if part == "test":
+        return PredictedRows(run, ids, seal_on(run.split.dataset))
+    return PredictedRows(run, unsealed(run, ids))
+
+
+def example_rows(run: Run) -> PredictedRows:
+    """Dev rows whose inputs may be shown. Sealed ones come last, as they may be all there is."""
+    evaluation_of(run)
+    ids, seal = run.split.load().ids_in("dev"), seal_on(run.split.dataset)
+    return PredictedRows(run, ids[np.argsort(np.isin(ids, seal.ids), kind="stable")], seal)
 
 
 def unsealed(run: Run, ids: NDArray[np.int64]) -> NDArray[np.int64]:
     """A later split may have taken some of a run's train and dev rows for test."""
-    return ids[~np.isin(ids, seal_on(run.split.dataset).ids)]
+    return ids[~np.isin(ids, sealed_ids(run.split.dataset))]
 
 
 def curves_of(run: Run, positive: str | None = None) -> ProbabilityCurves | None:

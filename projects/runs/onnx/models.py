@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cached_property
 
 import msgspec
@@ -49,7 +50,14 @@ class OnnxModel(Numbered, Worked):
 
     @cached_property
     def trial(self) -> Trial | None:
-        return msgspec.convert(self.stored_trial, Trial) if self.stored_trial else None
+        """Without any row that a later split has sealed."""
+        # Imported late, so that the worker, which loads every model, does without pandas.
+        from projects.datasets.seal import sealed_ids
+
+        if not self.stored_trial:
+            return None
+        trial, sealed = msgspec.convert(self.stored_trial, Trial), sealed_ids(self.split.dataset)
+        return replace(trial, rows=tuple(it for it in trial.rows if it.id not in sealed))
 
     @property
     def accepted(self) -> bool:
