@@ -26,16 +26,13 @@ def set_scene(classroom, rows=200):
     A course's teams have no owner, so the owner is asked about a project outside the course.
     """
     course, red, teacher = classroom.course, classroom.red, classroom.instructor.user
-    owner, reviewer, other, _ = (
-        Person(f"{name}@example.org") for name in ("owner", "reviewer", "other", "guest")
-    )
+    owner, reviewer, other = (Person(f"{it}@example.org") for it in ("owner", "reviewer", "other"))
     add_member(red, reviewer.user.email, "reviewer", by=teacher)
     give_teams(
         add_staff(course, other.user.email, "assistant", by=teacher), [classroom.blue], by=teacher
     )
-    in_red = _furnish(red, classroom.ada, teacher, rows)
+    in_red = furnish_red(classroom, rows)
     outside = _furnish(create_project("Own", by=owner.user), owner, owner.user)
-    shared = _furnish_course(classroom) | {"red": red.pk, "red_split": in_red["split"]}
     people = {
         "anonymous": None,
         "outsider": classroom.outsider,
@@ -48,9 +45,16 @@ def set_scene(classroom, rows=200):
         "instructor": classroom.instructor,
     }
     return {
-        role: (person, shared | (outside if role == "owner" else in_red))
+        role: (person, in_red | outside if role == "owner" else in_red)
         for role, person in people.items()
     }
+
+
+def furnish_red(classroom, rows=200):
+    """The ids of a team's things, and of its course's."""
+    Person("guest@example.org")
+    ids = _furnish(classroom.red, classroom.ada, classroom.instructor.user, rows)
+    return ids | _furnish_course(classroom) | {"red": classroom.red.pk, "red_split": ids["split"]}
 
 
 def _furnish(project, author, manager, rows=200):
