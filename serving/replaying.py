@@ -12,6 +12,10 @@ from projects.runs.rows import PredictedRow
 from serving.predict import body
 
 
+class Disagreement(Refused):
+    """A row is not answered as it was scored. Any other refusal may be a busy machine's doing."""
+
+
 def replay(predictor: Predictor, scored: Sequence[PredictedRow], progress: Progress) -> int:
     """Returns how many rows were replayed. Refuses at the first that is answered differently."""
     count, step = min(len(scored), limits.REPLAY_ROWS), predictor.rows_at_once
@@ -20,7 +24,7 @@ def replay(predictor: Predictor, scored: Sequence[PredictedRow], progress: Progr
         rows = scored[start : min(start + step, count)]
         for row, served in zip(rows, _answers(predictor, rows), strict=True):
             if not _same(row.predicted, served):
-                raise Refused(
+                raise Disagreement(
                     f"The dev row with id {row.id} was scored as “{row.predicted}” but is served "
                     f"as “{served}”, so this version must not answer. Train the run again."
                 )

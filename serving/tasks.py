@@ -11,11 +11,16 @@ def replay(version_id: int, work: Work) -> None:
     scored = predicted_rows(version.run, "dev")
     try:
         replayed = replaying.replay(version.run.load_predictor(), scored, work.progress)
-    except Refused:
+    except replaying.Disagreement:
         Version.objects.filter(pk=version_id).update(faulty=True)
         answering = Deployment.objects.filter(pk=version.deployment_id, version=version.number)
         answering.update(stopped=True)
         raise
+    except Refused as refusal:
+        raise Refused(
+            "The replay of dev rows found no difference, but did not finish. If the server was "
+            f"busy, try again. It ended with: {refusal.message}"
+        ) from refusal
     with work.committing():
         version.project.lock()
         Version.objects.filter(pk=version_id).update(replayed=replayed, faulty=False)

@@ -1,12 +1,15 @@
 import pytest
 
+from diagnostics import limits
 from projects.jobs import actions as jobs
 from projects.runs.models import Run
 from serving import actions
 from serving.models import Deployment
 from serving.predict.routes import read_routes
 from tests.examples import as_csv, songs
+from tests.graphs import by_tenure
 from tests.scenes import make_split, post, train, upload
+from tests.serving.export.test_every_kind import uploaded
 
 
 @pytest.fixture
@@ -102,3 +105,16 @@ def test_a_quantity_and_several_labels_pass_their_replays(team, dataset):
     assert actions.deploy(bill, by=team.owner.user)[0].current.replayed
     moods = make_split(team, upload(team, as_csv(songs())), ["loud", "fast"], reason="Other data.")
     assert actions.deploy(train(team, moods, "linear"), by=team.owner.user)[0].current.replayed
+
+
+def test_a_replay_that_runs_out_of_time_stops_nothing_and_can_be_tried_again(
+    team, split, monkeypatch
+):
+    run = uploaded(team, split, by_tenure(), inputs={"x": ["tenure"]})
+    with monkeypatch.context() as busy:
+        busy.setattr(limits, "ONNX_SECONDS", 0)
+        version = actions.deploy(run, by=team.owner.user)[0].current
+    assert "stopped at the limit" in version.error
+    assert (version.faulty, Deployment.objects.get().stopped) == (False, False)
+    jobs.retry(version.job, by=team.owner.user)
+    assert Deployment.objects.get().current.replayed == split.sizes["dev"]
