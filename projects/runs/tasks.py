@@ -22,6 +22,7 @@ from projects.runs.models import Analysis, Run
 from projects.runs.scoring import adopt, score
 from projects.runs.transfer.embeddings import embeddings_of
 from projects.teams.models import Goal, Project
+from projects.web.outages import outage_behind
 
 
 def run_and_goal(run_id: int) -> tuple[Run, Goal]:
@@ -129,6 +130,8 @@ def carry_over(project_id: int, work: Work) -> None:
                 evaluations.append(carrier.score(origin))
             origin.why_not_carried = ""
         except Refused as refusal:
+            if outage_behind(refusal):
+                raise
             origin.why_not_carried = f"Not scored on {split}. {refusal.message}"
     with work.committing():
         Run.objects.bulk_update(origins, ["why_not_carried"], batch_size=200)

@@ -1,12 +1,17 @@
+import errno
+
 import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
+from diagnostics.predictions import Outputs
 from projects.runs.deleting.actions import delete_run
+from projects.runs.goals import CARRY_OVER
 from projects.runs.models import Run
 from projects.runs.rows import predicted_rows
 from projects.runs.scoring import score
+from projects.web.outages import DISK_FULL
 from tests.examples import as_csv, customers
 from tests.scenes import make_split, post, train, upload
 
@@ -90,3 +95,19 @@ def test_a_run_that_is_deleted_while_all_are_scored_again_stops_no_other(
         post(team.owner, f"datasets/{dataset.pk}/uploads/", more, format="multipart")
     connection.check_constraints()  # As a real commit would.
     assert {run.origin_id or run.pk for run in Run.objects.filter(rank=1)} == {kept.pk}
+
+
+def test_a_full_disk_fails_the_job_and_is_no_reason_of_the_runs(team, dataset, run, monkeypatch):
+    def no_room(outputs, file):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    more = {"file": SimpleUploadedFile("more.csv", as_csv(customers(300, seed=1)))}
+    with monkeypatch.context() as full:
+        full.setattr(Outputs, "save", no_room)
+        post(team.owner, f"datasets/{dataset.pk}/uploads/", more, format="multipart")
+    job = team.project.jobs.get(kind=CARRY_OVER)
+    assert (job.status, job.error) == ("failed", DISK_FULL.message)
+    assert Run.objects.get().why_not_carried == ""
+    assert "Try again</button>" in team.owner.pages.get(f"/projects/{team.project.pk}/runs/").text
+    team.owner.pages.post(f"/jobs/{job.pk}/retry/")
+    assert Run.objects.get(origin=run).done
