@@ -139,3 +139,8 @@ class Batch(Part, Worked):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def unfit(self) -> bool:
+        """The file itself was refused, so trying again cannot help."""
+        return self.rows == 0 and bool(self.error)

@@ -12,6 +12,7 @@ from diagnostics.table import Table
 from diagnostics.target import Target
 from projects.files import store
 from projects.jobs.work import Work
+from projects.web.outages import outage_behind
 from projects.web.spreadsheets import write_csv
 from serving.batches.reading import read_like
 from serving.models import Batch
@@ -25,7 +26,12 @@ def score(batch_id: int, work: Work) -> None:
     predictor, trained = run.load_predictor(), run.split.dataset
     with store.local_path(batch.file) as path:
         progress = between(work.progress, 0, 0.3)
-        reading = read_like(path, batch.name, predictor.inputs, trained, progress)
+        try:
+            reading = read_like(path, batch.name, predictor.inputs, trained, progress)
+        except Refused as refusal:
+            if not outage_behind(refusal):
+                Batch.objects.filter(pk=batch_id).update(rows=0)
+            raise
     answers = _answers(predictor, reading.table, between(work.progress, 0.3, 0.9))
     work.progress(0.9, "Saving the predictions")
     scored = _beside(reading.table, predictor.target, answers)

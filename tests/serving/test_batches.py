@@ -67,7 +67,9 @@ def test_a_file_that_does_not_fit_fails_naming_the_column(team, run, score):
     assert "“tenure” can be read as a number" in made["error"]
     assert team.owner.api.get(f"/api/v1/batches/{made['id']}/predictions.csv").status_code == 400
     team.owner.api.delete(f"/api/v1/batches/{made['id']}/")
-    assert Batch.objects.count() == 1
+    page = team.owner.pages.get(f"/deployments/{Batch.objects.get().deployment_id}/batches/").text
+    assert "Correct the file" in page
+    assert "Try again" not in page
 
 
 def test_dates_that_read_two_ways_are_read_as_in_training(team, jobs_run, score):
