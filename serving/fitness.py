@@ -1,14 +1,20 @@
 """What can be said about serving a run without loading its model, which the site never does."""
 
+from collections.abc import Sequence
+
 from diagnostics import limits
 from diagnostics.columns import Column
 from diagnostics.errors import Refused
 from diagnostics.phrases import quoted
+from diagnostics.profiles import class_balance
+from projects.datasets.seal import visible_table
 from projects.runs.actions import evaluation_of
 from projects.runs.models import Run
 from serving.models import Deployment
 from serving.openapi import Json, document
 from serving.predict.shelf import largest_model
+
+CATEGORIES_LISTED = 200
 
 
 class Objected(Refused):
@@ -46,6 +52,19 @@ def objections(run: Run, replaced: Run | None) -> list[str]:
 def input_columns(run: Run) -> list[Column]:
     columns = {column.name: column for column in run.split.dataset.columns}
     return [columns[name] for name in run.load_outputs().inputs]
+
+
+def known_categories(run: Run, inputs: Sequence[Column]) -> dict[str, list[str]]:
+    """The words of each category and boolean in the rows that it learnt from, commonest first."""
+    names = [column.name for column in inputs if column.type in ("category", "boolean")]
+    if not names:
+        return {}
+    split = (run.origin or run).split
+    table = visible_table(split.dataset, names, split.load().ids_in("train"))
+    return {
+        name: [count.value for count in class_balance(table, name, most=CATEGORIES_LISTED)]
+        for name in names
+    }
 
 
 def document_of(deployment: Deployment) -> Json:

@@ -12,11 +12,9 @@ from projects.runs.rows import predicted_rows
 from projects.teams.access import may, require
 from projects.web.middleware import POLICY
 from serving import keys
-from serving.fitness import input_columns
+from serving.fitness import input_columns, known_categories
 from serving.origins import as_origin
 from serving.views import deployment_page, find
-
-ROWS_FOR_SUGGESTIONS = 300
 
 
 @dataclass(frozen=True)
@@ -29,15 +27,14 @@ class Entry:
 def page(request: SignedIn, pk: int) -> HttpResponse:
     deployment = find(request, pk)
     inputs = input_columns(deployment.run)
-    worded = [column.name for column in inputs if column.type in ("category", "boolean")]
-    rows = predicted_rows(deployment.run, "dev")[: ROWS_FOR_SUGGESTIONS if worded else 1]
-    seen = {name: {str(row.inputs[name] or "") for row in rows} - {""} for name in worded}
+    example = predicted_rows(deployment.run, "dev")[0]
+    known = known_categories(deployment.run, inputs)
     response = deployment_page(
         request,
         deployment,
         "serving/try.html",
         entries=[
-            Entry(it, rows[0].inputs[it.name], sorted(seen.get(it.name, ()))) for it in inputs
+            Entry(it, example.inputs[it.name], sorted(known.get(it.name, ()))) for it in inputs
         ],
         can_try=may(request.user, deployment.project, "review"),
     )

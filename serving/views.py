@@ -13,7 +13,13 @@ from projects.teams.pages import project_page
 from projects.web.forms import posted
 from projects.web.refusals import shown_on
 from serving import actions, keys
-from serving.fitness import Objected, document_of, input_columns
+from serving.fitness import (
+    CATEGORIES_LISTED,
+    Objected,
+    document_of,
+    input_columns,
+    known_categories,
+)
 from serving.forms import KeyForm, PromotionForm, SettingsForm
 from serving.models import Deployment, Key
 from serving.snippets import snippets
@@ -50,6 +56,7 @@ def detail(request: SignedIn, pk: int) -> HttpResponse:
     if key and not deployment.keys.filter(digest=keys.digest(key)).exists():
         key = ""
     example, inputs = predicted_rows(deployment.run, "dev")[0], input_columns(deployment.run)
+    known = known_categories(deployment.run, inputs)
     response = deployment_page(
         request,
         deployment,
@@ -58,7 +65,8 @@ def detail(request: SignedIn, pk: int) -> HttpResponse:
         key=key,
         example=example,
         snippets=snippets(deployment.predict_url, key or "YOUR_KEY", inputs, example.inputs),
-        inputs=[(column, example.inputs[column.name]) for column in inputs],
+        inputs=[(it, example.inputs[it.name], known.get(it.name)) for it in inputs],
+        most_listed=CATEGORIES_LISTED,
         takes_files=any(column.type == "image" for column in inputs),
     )
     response.delete_cookie(KEY_COOKIE, path=deployment.get_absolute_url())

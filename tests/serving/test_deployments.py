@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from django.contrib.sessions.models import Session
 from django.db.models import RestrictedError
@@ -9,7 +10,8 @@ from serving import keys
 from serving.actions import deploy
 from serving.models import Deployment, Key
 from serving.predict.routes import read_routes
-from tests.scenes import post
+from tests.examples import as_csv, customers
+from tests.scenes import make_split, post, train, upload
 
 
 def test_the_api_shows_a_key_once_and_stores_only_its_digest(team, run):
@@ -118,3 +120,15 @@ def test_the_project_panel_takes_one_query(team, run, django_assert_num_queries)
     with django_assert_num_queries(1):
         panel = render_to_string("serving/_project_panel.html", {"project": team.project})
     assert panel.count("is live, with run 1") == 3
+
+
+def test_the_page_lists_the_categories_that_were_trained_on(team, jobs_run):
+    frame = customers()
+    frame["set"] = np.resize(["train", "train", "dev", "test"], len(frame))
+    frame.loc[frame.index[2:4], "plan"] = "only in dev", "only in test"
+    split = make_split(team, upload(team, as_csv(frame)), plan={"split_column": "set"})
+    deployment, _ = deploy(train(team, split), by=team.owner.user)
+    page = team.owner.pages.get(deployment.get_absolute_url())
+    [known] = (words for _, _, words in page.context["inputs"] if words)
+    assert known == list(frame["plan"][frame["set"] == "train"].value_counts().index)
+    assert f"<code>&quot;{known[-1]}&quot;</code>" in page.text
