@@ -11,7 +11,7 @@ from projects.courses.models import Course
 from projects.overview.standings import Standing, last_marks, last_worked, standings_of
 from projects.reviews.deadlines import Due, dues_by_team
 from projects.reviews.models import Milestone, State
-from projects.teams.models import Project
+from projects.teams.models import Project, name_order
 
 WEEK = timedelta(days=7)
 
@@ -51,7 +51,7 @@ def board_of(course: Course, milestones: Sequence[Milestone], viewer: User) -> l
         rows.append(
             Row(team, name, own, waiting, standing, quiet.days if active else None, reasons)
         )
-    return sorted(rows, key=lambda row: (-len(row.reasons), not row.waiting))
+    return sorted(rows, key=lambda row: (-len(row.reasons), not row.waiting, name_order(row.name)))
 
 
 def _reasons(dues: Sequence[Due], standing: Standing, run_expected: bool) -> Iterator[str]:

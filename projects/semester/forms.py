@@ -11,7 +11,7 @@ from projects.courses.models import Course, StaffRole
 from projects.datasets.models import Split
 from projects.semester import sharing
 from projects.semester.roster.reading import Roster
-from projects.teams.models import Project
+from projects.teams.models import Project, by_name
 
 MOST_LOOKS = 100
 
@@ -42,15 +42,19 @@ class TeamNameForm(forms.Form):
     name = forms.CharField(label="Team name", max_length=120)
 
 
+def _team_choices(course: Course) -> list[tuple[int, str]]:
+    return [(team.pk, team.name) for team in by_name(course.projects.all())]
+
+
 class MoveForm(forms.Form):
     def __init__(self, data: QueryDict | None, course: Course, team_id: int | None) -> None:
         super().__init__(data, initial={"team": team_id})
         self.fields["team"] = forms.ModelChoiceField(
-            course.projects.order_by("name"),
+            course.projects.all(),
             required=False,
-            empty_label="No team",
             help_text="Their work stays with the team that they did it in.",
         )
+        self.fields["team"].widget.choices = [("", "No team"), *_team_choices(course)]
 
 
 class StaffForm(forms.Form):
@@ -66,11 +70,12 @@ class OwnTeamsForm(forms.Form):
     def __init__(self, data: QueryDict | None, course: Course, chosen: Sequence[int]) -> None:
         super().__init__(data, initial={"teams": chosen})
         self.fields["teams"] = forms.ModelMultipleChoiceField(
-            course.projects.order_by("id"),
+            course.projects.all(),
             required=False,
             help_text="They see only the teams that you tick. With none ticked, they see all.",
             widget=forms.CheckboxSelectMultiple,
         )
+        self.fields["teams"].widget.choices = _team_choices(course)
 
 
 class CopyForm(forms.Form):

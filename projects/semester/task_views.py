@@ -16,7 +16,7 @@ from projects.semester import looks, sharing
 from projects.semester.forms import GrantForm, LooksForm, PublishForm
 from projects.semester.leaderboard import leaderboard
 from projects.semester.models import LookGrant
-from projects.teams.models import Project
+from projects.teams.models import Project, by_name
 from projects.web.forms import posted
 from projects.web.refusals import shown_on
 
@@ -46,12 +46,12 @@ def task(request: SignedIn, pk: int, task: int | None = None) -> HttpResponse:
         job=Job.objects.visible_to(request.user).filter(pk=shown.job_id or 0).first(),
         form=form,
         places=[place for place in places if place.look],
-        unscored=[place.team for place in places if not place.look],
+        unscored=by_name(place.team for place in places if not place.look),
         leaders=[place.team for place in places if place.tier == 1],
         enrolment=enrolment_of(request.user, course),
-        visible=visible.annotate(
-            left=Greatest(F("test_looks_allowed") - Count("test_looks"), 0)
-        ).order_by("name"),
+        visible=by_name(
+            visible.annotate(left=Greatest(F("test_looks_allowed") - Count("test_looks"), 0))
+        ),
         grants=LookGrant.objects.filter(project__in=visible).select_related("project", "by"),
     )
 

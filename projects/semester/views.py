@@ -13,7 +13,7 @@ from projects.courses.pages import course_for, course_page
 from projects.semester import staffing, teaming
 from projects.semester.copying import copy_course
 from projects.semester.forms import CopyForm, OwnTeamsForm, StaffForm, TeamNameForm
-from projects.teams.models import Project
+from projects.teams.models import Project, by_name
 from projects.web.forms import posted
 from projects.web.refusals import shown_on
 
@@ -36,7 +36,7 @@ def teams(request: SignedIn, pk: int) -> HttpResponse:
         course,
         "semester/teams.html",
         form=form,
-        teams=[(team, teaming.why_closed(course, team.students)) for team in listed],  # type: ignore[attr-defined]
+        teams=[(team, teaming.why_closed(course, team.students)) for team in by_name(listed)],  # type: ignore[attr-defined]
         unplaced=course.enrolments.filter(dropped=False, team=None),
         own=own,
         may_join=may_choose and own is None,
@@ -82,12 +82,13 @@ def staff(request: SignedIn, pk: int) -> HttpResponse:
             how = "by mail" if added.mailed else "with the link below, for you to send"
             messages.success(request, f"{added.email} is invited {how}.")
             return redirect("semester:links", pk)
+    posts = course.staff.select_related("user").prefetch_related("teams")
     return course_page(
         request,
         course,
         "semester/staff.html",
         form=form,
-        posts=course.staff.select_related("user").prefetch_related("teams"),
+        posts=[(post, by_name(post.teams.all())) for post in posts],
         invited=course.invitations.filter(enrolment=None),
     )
 

@@ -1,3 +1,5 @@
+import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Self, TypeVar
 
@@ -83,6 +85,16 @@ class Project(models.Model):
         """Makes teammates' changes take turns until the transaction ends."""
         Project.with_deleted.select_for_update(no_key=True).values("pk").get(pk=self.pk)
         self.__dict__.pop("goal", None)
+
+
+def name_order(name: str) -> list[str | int]:
+    """A key that puts “Team 2” before “Team 10”."""
+    pieces = re.split(r"(\d+)", name.casefold())
+    return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)]
+
+
+def by_name(teams: Iterable[Project]) -> list[Project]:
+    return sorted(teams, key=lambda team: name_order(team.name))
 
 
 class Numbered(models.Model):

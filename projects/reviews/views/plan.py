@@ -15,7 +15,7 @@ from projects.reviews import grading, peers, planning, reviewing
 from projects.reviews.deadlines import dues_by_team
 from projects.reviews.forms import MilestoneForm, PlanForm, RubricForm
 from projects.reviews.models import Milestone, PeerReview, State
-from projects.teams.models import Project
+from projects.teams.models import Project, by_name
 from projects.web.forms import posted
 from projects.web.refusals import shown_on
 
@@ -79,7 +79,7 @@ def _edit(request: SignedIn, milestone: Milestone) -> HttpResponse:
 def milestone(request: SignedIn, pk: int) -> HttpResponse:
     milestone = _milestone_for(request, pk)
     visible = Project.objects.visible_to(request.user).filter(course=milestone.course)
-    teams, criteria = list(visible.order_by("id")), list(milestone.criteria.all())
+    teams, criteria = by_name(visible), list(milestone.criteria.all())
     dues = dues_by_team([milestone], [team.pk for team in teams])
     grades = {grade.project_id: grade for grade in milestone.grades.filter(project__in=visible)}
     given = PeerReview.objects.filter(submission__milestone=milestone)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from projects.courses.models import Course
@@ -88,3 +90,12 @@ def test_students_do_not_see_other_teams_addresses(classroom):
     classroom.import_roster("email,team\nnameless@example.org,Blue\n")
     assert "nameless@" not in classroom.ada.pages.get(classroom.url("teams/")).text
     assert classroom.ada.api.get(f"/api/v1{classroom.url('teams/')}").status_code == 403
+
+
+def test_numbered_teams_are_listed_in_the_order_of_their_numbers(classroom):
+    classroom.import_roster("email,team\n" + "".join(f"s{n}@x.org,Team {n}\n" for n in (10, 2, 1)))
+    assistant = classroom.course.staff.get(role="assistant")
+    student = f"/students/{classroom.student('ada').pk}/"
+    for page in classroom.url(), classroom.url("teams/"), student, f"/staff/{assistant.pk}/":
+        shown = re.findall(r"Team (\d+)", classroom.instructor.pages.get(page).text)
+        assert list(dict.fromkeys(shown)) == ["1", "2", "10"], page
