@@ -215,5 +215,5 @@ def test_a_deleted_team_leaves_the_leaderboard_with_its_look(classroom, task):
     assert look(classroom.cy, trained(classroom.cy, classroom.blue)).status_code == 201
     move_student(classroom.student("cy"), classroom.red, by=classroom.instructor.user)
     delete_project(classroom.blue, by=classroom.instructor.user)
-    places = classroom.ada.pages.get(classroom.url("task/")).context["places"]
-    assert [place.team for place in places] == [classroom.red]
+    shown = classroom.ada.pages.get(classroom.url("task/")).context
+    assert (shown["places"], shown["unscored"]) == ([], [classroom.red])
