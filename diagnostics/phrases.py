@@ -1,6 +1,6 @@
 """The small pieces that notes, findings and refusals are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 SHOWN = 5
 
@@ -20,6 +20,11 @@ def listed(items: Sequence[object]) -> str:
 def quoted(*texts: str) -> str:
     short = [text if len(text) <= 60 else text[:59] + "…" for text in texts]
     return listed([f"“{text}”" for text in short]).replace("\0", " ")
+
+
+def some(items: Iterable[object]) -> str:
+    """For ids and cells, which may be numbers or text."""
+    return listed([quoted(it) if isinstance(it, str) else it for it in items])
 
 
 def lines(numbers: Sequence[int]) -> str:

@@ -15,7 +15,7 @@ from diagnostics.onnx.binding import Binder, scaled_feeds
 from diagnostics.onnx.declaration import Agreement, Declaration
 from diagnostics.onnx.guessing import categories_of
 from diagnostics.onnx.predicting import graph_of, predict_ids
-from diagnostics.outside.answers import some
+from diagnostics.phrases import some
 from diagnostics.predictions import Predictions
 from diagnostics.predictor.compiled import Ints
 from diagnostics.progress import Progress

@@ -13,7 +13,8 @@ from diagnostics.errors import Refused
 from diagnostics.onnx.declaration import LARGEST_SIDE, Declaration, Port
 from diagnostics.onnx.guessing import WORDY, categories_of, image_shape, is_image, row_width
 from diagnostics.onnx.vetting import Vetted
-from diagnostics.outside.answers import ClassNames, some
+from diagnostics.outside.answers import ClassNames
+from diagnostics.phrases import some
 from diagnostics.predictor import Predictor
 from diagnostics.predictor.encoder import Encoder
 from diagnostics.predictor.feeds import Feature, Feed, Picture

@@ -11,7 +11,7 @@ from onnx import helper, inliner
 from diagnostics.errors import Refused
 from diagnostics.onnx.declaration import Port, Signature
 from diagnostics.onnx.formats import EXPORTS
-from diagnostics.outside.answers import some
+from diagnostics.phrases import some
 from diagnostics.predictor.feeds import NUMBERS
 
 _STANDARD = {"": "", "ai.onnx": "", "ai.onnx.ml": "ai.onnx.ml"}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from diagnostics import limits
 from diagnostics.errors import Refused
 from diagnostics.metrics.rows import Floats
+from diagnostics.phrases import some
 from diagnostics.reading import Reading
 from diagnostics.table import Table
 from diagnostics.target import Target
 
-NAMED = 8
 # Room for probabilities that were rounded when they were saved.
 SUM_TOLERANCE = 0.02
 _PROBABILITY = re.compile(r"(?:probability[_ ]of[_ ]|(?:probability|proba|prob|p)[_ ])(.+)", re.I)
@@ -51,13 +51,6 @@ def _plain(word: str) -> str | float:
     with suppress(ValueError):
         return float(word)
     return word
-
-
-def some(items: Iterable[object]) -> str:
-    """The first few, for a message."""
-    words = [f"“{it:.40}”" if isinstance(it, str) else str(it) for it in items]
-    more = f" and {len(words) - NAMED:,} more" if len(words) > NAMED else ""
-    return ", ".join(words[:NAMED]) + more
 
 
 def require_plain_decimals(reading: Reading, unscored: Collection[str]) -> None:

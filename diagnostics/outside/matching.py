@@ -16,10 +16,10 @@ from diagnostics.outside.answers import (
     numbers_in,
     read_answers,
     require_plain_decimals,
-    some,
 )
 from diagnostics.outside.headings import AnySpelling, find_heading, squashed
 from diagnostics.outside.several_labels import read_label_answers
+from diagnostics.phrases import some
 from diagnostics.predictions import Outputs, Predictions, SideFit
 from diagnostics.progress import Progress, silent
 from diagnostics.reading import ColumnOptions, read_file

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from diagnostics.errors import Refused
 from diagnostics.metrics.rows import Floats
-from diagnostics.outside.answers import Answers, ClassNames, numbers_in, some
+from diagnostics.outside.answers import Answers, ClassNames, numbers_in
+from diagnostics.phrases import some
 from diagnostics.table import Table
 from diagnostics.target import Target
 

@@ -9,8 +9,9 @@ import pandas as pd
 from diagnostics import limits
 from diagnostics.columns import Column, ColumnType
 from diagnostics.errors import Refused
-from diagnostics.outside.answers import Answers, ClassNames, read_answers, some
+from diagnostics.outside.answers import Answers, ClassNames, read_answers
 from diagnostics.outside.matching import Ids, assemble
+from diagnostics.phrases import some
 from diagnostics.predictions import Outputs
 from diagnostics.private.results import Kind, Results
 from diagnostics.reading import ColumnOptions, ReadOptions, read_frame

@@ -13,9 +13,10 @@ from diagnostics import limits
 from diagnostics.columns import ColumnType
 from diagnostics.errors import Refused
 from diagnostics.metrics.rows import Floats
-from diagnostics.outside.answers import columns_by_class, numbers_in, require_plain_decimals, some
+from diagnostics.outside.answers import columns_by_class, numbers_in, require_plain_decimals
 from diagnostics.outside.headings import AnySpelling, find_heading
 from diagnostics.outside.matching import PREDICTED, SIZE
+from diagnostics.phrases import some
 from diagnostics.progress import Progress, silent
 from diagnostics.reading import ColumnOptions, read_file
 from diagnostics.split import PARTS

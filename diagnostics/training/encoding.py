@@ -8,6 +8,7 @@ import pandas as pd
 
 from diagnostics.columns import Column
 from diagnostics.errors import Refused
+from diagnostics.phrases import listed
 from diagnostics.predictions import Outputs, Predictions
 from diagnostics.predictor import Predictor
 from diagnostics.predictor.compiled import Floats, Ints
@@ -69,7 +70,7 @@ def learn_encoder(
             )
         elif column.type == "text":
             vocabularies[name] = _learn_vocabulary(table.frame[name].iloc[rows].dropna())
-    reasons = [f"Left out {why}: {_some(names)}." for why, names in left_out.items()]
+    reasons = [f"Left out {why}: {listed(names)}." for why, names in left_out.items()]
     if not inputs:
         message = " ".join(["No column is left for a model to learn from.", *reasons])
         raise Refused(message, field="drop" if drop else None)
@@ -148,7 +149,3 @@ def _learn_vocabulary(column: "pd.Series[str]") -> Vocabulary:
     found_in = np.array([-count for count, _ in common] + [0])
     idf = 1 + np.log((1 + len(texts)) / (1 + found_in))
     return Vocabulary(tuple(term for _, term in common), idf)
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if names[12:] else "")

@@ -8,7 +8,7 @@ from diagnostics.charts.ladder import ladder
 from diagnostics.charts.mistakes import confusion_matrix, residual_plot
 from diagnostics.charts.probabilities import calibration, precision_recall, roc
 from projects.accounts.requests import SignedIn
-from projects.runs.final_test import final_test
+from projects.runs.final_test import final_test, ladder_error
 from projects.runs.models import Analysis
 from projects.runs.multitask.labels import report_on
 from projects.runs.pages import run_for
@@ -28,7 +28,7 @@ def chart(request: SignedIn, pk: int, name: str) -> HttpResponse:
         report = report_on(label, report)
     if name == "ladder":
         final = None if label else final_test(run)
-        drawn = ladder(report, final.look.error if final and final.same_metric else None)
+        drawn = ladder(report, ladder_error(final))
     elif name == "curve" and report.curve:
         reference = report.errors.reference.value if report.errors.reference else None
         drawn = learning_curve(report.curve, report.metric, reference)

@@ -41,3 +41,8 @@ def final_test(run: Run) -> FinalTest | None:
     lineage = run.project.splits.filter(dataset__lineage=run.split.dataset.lineage, **before)
     released = lineage.filter(releases_seal=True).exclude(parts_file="").order_by("number")
     return FinalTest(look, uses, judged.gap, judged.stage, same_metric, list(released))
+
+
+def ladder_error(final: FinalTest | None) -> Estimate | None:
+    """The test error, if it is in the metric of the report's other errors."""
+    return final.look.error if final and final.same_metric else None

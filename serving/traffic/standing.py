@@ -8,7 +8,7 @@ from diagnostics.holdout import judge_live
 from diagnostics.report import Stage
 from projects.accounts.models import User
 from projects.runs.actions import evaluation_of
-from projects.runs.final_test import FinalTest
+from projects.runs.final_test import FinalTest, ladder_error
 from projects.runs.models import Run
 from serving.traffic.actions import TEAM
 from serving.traffic.alerts import last_checks
@@ -37,8 +37,7 @@ def in_use(run: Run, final: FinalTest | None, viewer: User) -> InUse | None:
     live = rung_of(run)
     if not (live or check):
         return None
-    test = final.look.error if final and final.same_metric else None
-    stage = judge_live(evaluation_of(run).report, test, live.error if live else None)
+    stage = judge_live(evaluation_of(run).report, ladder_error(final), live.error if live else None)
     if check:
         stage = replace(stage, detail=f"{stage.detail} {check.sentence}")
     return InUse(live, stage)

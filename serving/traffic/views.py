@@ -11,7 +11,7 @@ from diagnostics.charts.traffic import latency_points, request_bars
 from diagnostics.drift.detecting import FEWEST_ROWS
 from diagnostics.phrases import counted
 from projects.accounts.requests import SignedIn
-from projects.runs.final_test import final_test
+from projects.runs.final_test import final_test, ladder_error
 from projects.runs.pages import run_for
 from projects.runs.reports import report_for
 from projects.web.charts import chart_response
@@ -70,8 +70,7 @@ def ladder_chart(request: SignedIn, pk: int) -> HttpResponse:
     report = report_for(run, request.user)
     if report is None:
         raise Http404
-    final, rung = final_test(run), scoring.rung_of(run)
-    test = final.look.error if final and final.same_metric else None
+    test, rung = ladder_error(final_test(run)), scoring.rung_of(run)
     return chart_response(request, ladder(report, test, rung.error if rung else None))
 
 

@@ -17,7 +17,7 @@ from diagnostics.report import Report
 from projects.accounts.models import User
 from projects.datasets.current import current_dataset, current_split
 from projects.reviews.looks import looks_bearing_on
-from projects.runs.final_test import FinalTest, final_test
+from projects.runs.final_test import FinalTest, final_test, ladder_error
 from projects.runs.models import Run
 from projects.runs.reports import outcome_for, report_for, verdict_for
 from projects.runs.standings import best_run
@@ -101,7 +101,7 @@ def _runs(project: Project, final: Run | None) -> list[Run]:
 
 
 def _charts(report: Report, final: FinalTest | None) -> dict[str, str]:
-    charts = {"ladder": ladder(report, final.look.error if final and final.same_metric else None)}
+    charts = {"ladder": ladder(report, ladder_error(final))}
     if report.curve:
         reference = report.errors.reference.value if report.errors.reference else None
         charts["curve"] = learning_curve(report.curve, report.metric, reference)
