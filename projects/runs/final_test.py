@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Sum
 
-from diagnostics.estimate import Estimate
+from diagnostics.estimate import Estimate, PartError
 from diagnostics.holdout import judge_test
 from diagnostics.report import Stage
 from projects.datasets.models import Split
@@ -43,6 +43,6 @@ def final_test(run: Run) -> FinalTest | None:
     return FinalTest(look, uses, judged.gap, judged.stage, same_metric, list(released))
 
 
-def ladder_error(final: FinalTest | None) -> Estimate | None:
+def ladder_error(final: FinalTest | None) -> PartError | None:
     """The test error, if it is in the metric of the report's other errors."""
     return final.look.error if final and final.same_metric else None
