@@ -40,8 +40,23 @@ document.addEventListener("focusin", ({ target: box }) => {
   box.after(menu);
 });
 
+const answerTo = ({ xhr }) => new DOMParser().parseFromString(xhr.responseText, "text/html");
+
+// Someone who was signed out gets the sign-in page, which would replace the comments with nothing.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!detail.target.matches(".threads") || answerTo(detail).getElementById(detail.target.id)) return;
+  Object.assign(detail, { shouldSwap: false, isError: true });
+});
+
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.successful || !detail.elt.matches(".threads form")) return;
-  const answer = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
-  alert(answer.querySelector("[role=alert]")?.textContent ?? "The comment was not posted. Try again.");
+  const form = detail.requestConfig.elt;
+  if (!form.matches(".threads form")) return;
+  if (detail.successful) {
+    form.reset();
+    form.closest("details").open = false;
+    return;
+  }
+  unsent.add(form);
+  const advice = "The comment was not posted. Try again, or copy it and reload the page.";
+  alert(answerTo(detail).querySelector("[role=alert]")?.textContent ?? advice);
 });
