@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from diagnostics.columns import Cell, Column
 from projects.accounts.requests import SignedIn
-from projects.runs.rows import predicted_rows
+from projects.runs.rows import example_rows
 from projects.teams.access import may, require
 from projects.web.middleware import POLICY
 from serving import keys
@@ -27,7 +27,7 @@ class Entry:
 def page(request: SignedIn, pk: int) -> HttpResponse:
     deployment = find(request, pk)
     inputs = input_columns(deployment.run)
-    example = predicted_rows(deployment.run, "dev")[0]
+    example = example_rows(deployment.run)[0]
     known = known_categories(deployment.run, inputs)
     response = deployment_page(
         request,

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from projects.accounts.requests import SignedIn
 from projects.runs.models import Run
-from projects.runs.rows import predicted_rows
+from projects.runs.rows import example_rows
 from projects.teams.access import require
 from projects.teams.pages import project_page
 from projects.web.forms import posted
@@ -55,7 +55,7 @@ def detail(request: SignedIn, pk: int) -> HttpResponse:
     key = request.COOKIES.get(KEY_COOKIE, "")
     if key and not deployment.keys.filter(digest=keys.digest(key)).exists():
         key = ""
-    example, inputs = predicted_rows(deployment.run, "dev")[0], input_columns(deployment.run)
+    example, inputs = example_rows(deployment.run)[0], input_columns(deployment.run)
     known = known_categories(deployment.run, inputs)
     response = deployment_page(
         request,
