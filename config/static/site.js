@@ -8,9 +8,8 @@ document.addEventListener("click", async (event) => {
   // Browsers offer the clipboard only to secure pages; elsewhere the text is left selected.
   if (!navigator.clipboard) return;
   await navigator.clipboard.writeText(source.textContent);
-  const label = button.textContent;
   button.textContent = "Copied";
-  setTimeout(() => (button.textContent = label), 1500);
+  setTimeout(() => (button.textContent = "Copy"), 1500);
 });
 
 document.addEventListener("click", (event) => {
@@ -60,3 +59,14 @@ function markWide() {
 }
 markWide();
 document.addEventListener("htmx:afterSettle", markWide);
+
+// A job that ends reloads its page, which would empty a form that is being filled in.
+let hasTyped = false;
+document.addEventListener("input", () => (hasTyped = true));
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  if (!hasTyped || !event.detail.xhr.getResponseHeader("HX-Refresh")) return;
+  event.preventDefault();
+  const className = "btn btn-sm btn-primary align-self-start mt-2", onclick = () => location.reload();
+  const reload = Object.assign(document.createElement("button"), { className, textContent: "Reload the page", onclick });
+  event.target.closest("[data-job]").replaceChildren("This has ended. Save what you have typed, or reload to see the result.", reload);
+});

@@ -27,3 +27,16 @@ def test_a_waiting_run_shows_its_place_and_can_be_cancelled_and_tried_again(visi
         wait_for(lambda: ada.api("GET", f"runs/{waiting['id']}/")["status"] == "done", every=0.1)
         ada.follow("Refresh")
     expect(page.get_by_role("button", name="Deploy").first).to_be_visible()
+
+
+def test_a_job_that_ends_leaves_a_half_typed_note_alone(visit):
+    ada = visit("ada")
+    page, run = ada.page, ada.trained_run(as_csv(customers()), "left")
+    slow = ada.api("POST", f"splits/{run['split']}/runs/", data={"model": "mlp", "params": ENDLESS})
+    goal = {"target": "left", "reference": 0.05, "reason": "People do well."}
+    ada.api("POST", f"projects/{run['project']}/goals/", data=goal)
+    page.goto(f"/runs/{run['id']}/")
+    page.get_by_label("What did you learn?").fill("Half a note")
+    ada.api("POST", f"jobs/{slow['job']}/cancel/")
+    expect(page.get_by_role("button", name="Reload the page")).to_be_visible()
+    expect(page.get_by_label("What did you learn?")).to_have_value("Half a note")
