@@ -14,7 +14,7 @@ from projects.accounts.models import User
 from projects.courses.access import require_change
 from projects.courses.models import Course
 from projects.datasets.current import current_split
-from projects.datasets.models import Split
+from projects.datasets.models import Dataset, Split
 from projects.datasets.sharing import require_held_here
 from projects.jobs.actions import enqueue
 from projects.semester.handouts import take_back
@@ -49,8 +49,19 @@ def optional_columns(split: Split) -> list[str]:
 def telltale_columns(split: Split) -> list[str]:
     """Those through which a team could find a test row's label: leaks, and names for the row."""
     ids = [column.name for column in split.dataset.columns if column.type == "id"]
-    telltale = {*leaking_columns(split.findings), *ids, *split.left_out}
+    telltale = {*leaking_columns(split.findings), *ids, *_serials(split.dataset), *split.left_out}
     return [name for name in optional_columns(split) if name in telltale]
+
+
+def _serials(dataset: Dataset) -> list[str]:
+    """Whole numbers that only rise down the file. Sorting by one would undo the shuffle."""
+    unique = [
+        it.name for it in dataset.columns if (it.type, it.distinct) == ("number", dataset.rows)
+    ]
+    numbers = dataset.load(unique).frame
+    return [
+        it for it in unique if numbers[it].is_monotonic_increasing and not (numbers[it] % 1).any()
+    ]
 
 
 @transaction.atomic

@@ -14,6 +14,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from projects.datasets.models import Dataset
 from projects.datasets.seal import seal_on, visible_table
 from projects.runs.models import Run
+from projects.semester.sharing import telltale_columns
 from serving.traffic.models import KeptRow
 from tests import examples
 from tests.access import scene
@@ -125,3 +126,13 @@ def test_a_workbook_is_not_given_back_through_another_of_its_sheets(team, jobs_r
     assert team.owner.pages.get(path).getvalue() == file.getvalue()
     post(team.owner, f"datasets/{dataset.pk}/splits/")
     assert team.owner.pages.get(path).status_code == 403
+
+
+def test_a_shared_task_withholds_a_serial_number_that_would_undo_the_shuffle(team, jobs_run):
+    rows = examples.customers(150).sort_values("left")
+    serials = np.random.default_rng(0).choice(10_000, (2, 150), replace=False)
+    rows = rows.assign(serial=np.sort(serials[0]), points=serials[1])
+    rows[["tenure", "bill"]] = np.random.default_rng(0).random((150, 2))
+    split = make_split(team, upload(team, examples.as_csv(rows)))
+    assert "serial" in telltale_columns(split)
+    assert "points" not in telltale_columns(split)
