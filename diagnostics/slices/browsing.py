@@ -36,9 +36,10 @@ class Selected:
     errors: int
 
 
-def select(table: Table, rows: Rows, ids: Ints, selection: Selection) -> Selected:
-    """`table` needs only the columns of the conditions."""
+def select(table: Table, rows: Rows, ids: Ints, selection: Selection, *, among: Ints) -> Selected:
+    """`table` needs only the columns of the conditions. Only ids `among` these are counted."""
     keep, wrong = rows_meeting(table, ids, selection.conditions), counts_as_error(rows)
+    keep &= np.isin(ids, among)
     for label, values in ((selection.actual, rows.actual), (selection.predicted, rows.predicted)):
         if label and values is not None:
             at = value_of(label, rows.classes)

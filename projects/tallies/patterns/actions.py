@@ -1,7 +1,6 @@
 """Looking through a run's dev rows, and making a tally category of some."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from django.utils.text import Truncator
@@ -32,8 +31,8 @@ def browse(run: Run, selection: Selection) -> Selected:
     scored = scored_rows(run, evaluation_of(run).goal)
     if "dev" not in scored:
         raise Refused("This split has no dev rows to look through.")
-    selected = select(_columns_of(run, selection.conditions), *scored["dev"], selection)
-    return replace(selected, ids=unsealed(run, selected.ids))
+    table, (rows, ids) = _columns_of(run, selection.conditions), scored["dev"]
+    return select(table, rows, ids, selection, among=unsealed(run, ids))
 
 
 def glances(run: Run, ids: Ints) -> list[Example]:

@@ -21,6 +21,7 @@ def test_browsing_the_run_shows_none_of_them(team, scene):
     at, open_rows = f"/runs/{scene.run.pk}", scene.dev - scene.sealed
     listed = team.owner.api.get(f"/api/v1{at}/examples/?show=all").json()["results"]
     assert {row["id"] for row in listed} == open_rows
+    assert f"{len(open_rows)} dev rows match" in team.owner.pages.get(f"{at}/patterns/").text
     assert team.owner.pages.get(f"{at}/rows/{min(scene.dev & scene.sealed)}/").status_code == 404
     for row in sorted(open_rows)[:4]:
         example = team.owner.pages.get(f"{at}/rows/{row}/").context["example"]
