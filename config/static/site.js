@@ -61,12 +61,15 @@ markWide();
 document.addEventListener("htmx:afterSettle", markWide);
 
 // A job that ends reloads its page, which would empty a form that is being filled in.
+// For someone who was signed out, the sign-in page would take the place of the job's progress.
 let hasTyped = false;
 document.addEventListener("input", () => (hasTyped = true));
 document.addEventListener("htmx:beforeOnLoad", (event) => {
-  if (!hasTyped || !event.detail.xhr.getResponseHeader("HX-Refresh")) return;
+  const { xhr } = event.detail, job = event.target.closest("[data-job]");
+  const signedOut = xhr.responseURL.includes("/accounts/login/");
+  if (!job || !(signedOut || (hasTyped && xhr.getResponseHeader("HX-Refresh")))) return;
   event.preventDefault();
   const className = "btn btn-sm btn-primary align-self-start mt-2", onclick = () => location.reload();
   const reload = Object.assign(document.createElement("button"), { className, textContent: "Reload the page", onclick });
-  event.target.closest("[data-job]").replaceChildren("This has ended. Save what you have typed, or reload to see the result.", reload);
+  job.replaceChildren(signedOut ? "You are signed out. The work goes on." : "This has ended. Save what you have typed, or reload to see the result.", reload);
 });

@@ -40,3 +40,15 @@ def test_a_job_that_ends_leaves_a_half_typed_note_alone(visit):
     ada.api("POST", f"jobs/{slow['job']}/cancel/")
     expect(page.get_by_role("button", name="Reload the page")).to_be_visible()
     expect(page.get_by_label("What did you learn?")).to_have_value("Half a note")
+
+
+def test_someone_signed_out_while_waiting_is_told_so(visit):
+    ada = visit("ada")
+    page, run = ada.page, ada.trained_run(as_csv(customers()), "left")
+    slow = ada.api("POST", f"splits/{run['split']}/runs/", data={"model": "mlp", "params": ENDLESS})
+    page.goto(f"/runs/{slow['id']}/")
+    cookies = page.context.cookies()
+    page.context.clear_cookies()
+    expect(page.get_by_text("You are signed out")).to_be_visible()
+    page.context.add_cookies(cookies)
+    ada.api("POST", f"jobs/{slow['job']}/cancel/")
