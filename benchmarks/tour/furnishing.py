@@ -16,6 +16,7 @@ from benchmarks.rivals import large_course
 from benchmarks.rivals.large_course import clone, saved
 from benchmarks.tour.sizes import Size
 from projects.courses.actions import Setup, create_course
+from projects.datasets.models import Upload
 from projects.reviews.planning import start_plan
 from projects.runs.models import Run
 from projects.tallies.models import Mark, Tally
@@ -49,6 +50,7 @@ def furnish(size: Size) -> None:
     with transaction.atomic():
         dataset = run.split.dataset
         room.red.datasets.filter(pk__in=earlier).update(lineage=dataset.lineage)
+        Upload.objects.filter(dataset__in=earlier).update(file=dataset.uploads.get().file.name)
         room.red.datasets.filter(pk=dataset.pk).update(version=size.data_versions)
         large_course.copy_runs([run] * (size.runs - 1), run.split, run.goal, timezone.now())
         _mark(tally, [room.ada.user, room.ben.user], chance)
