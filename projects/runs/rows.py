@@ -73,6 +73,7 @@ class PredictedRows(Sequence[PredictedRow]):
 
 
 def predicted_rows(run: Run, part: Part) -> PredictedRows:
+    """Ignores the seal, so it is for checks that show nobody a label. Pages use `visible_rows`."""
     evaluation_of(run)
     return PredictedRows(run, run.split.load().ids_in(part))
 
